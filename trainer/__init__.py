@@ -1,0 +1,1 @@
+"""Reads recordings, cuts windows, learns integer models and scores them."""
