@@ -1,0 +1,34 @@
+"""Motion classifiers of a few kilobytes that give the desktop's answers on a microcontroller."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from edge_runtime.errors import ModelError, MoteletError
+from trainer.input_spec import InputSpec
+from trainer.methods import METHODS, load
+
+if TYPE_CHECKING:
+    from trainer.compact import CompactClassifier as CompactClassifier
+    from trainer.nsds import NSDSClassifier as NSDSClassifier
+    from trainer.recordings import read_recordings as read_recordings
+
+# Imported on first use, so that the command line starts at once.
+_LAZY = {
+    path.partition(":")[2]: path
+    for path in (
+        *METHODS.values(),
+        "trainer.recordings:read_recordings",
+    )
+}
+__all__ = ["InputSpec", "ModelError", "MoteletError", "load"]
+__all__ += list(_LAZY)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'motelet' has no attribute {name!r}")
+    return resolve_name(_LAZY[name])
+
+
+def __dir__() -> list[str]:
+    return __all__
