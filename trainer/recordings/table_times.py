@@ -1,0 +1,125 @@
+"""Where a table's time comes from: a column of numbers, dates as text, or the lines above its header."""
+
+import re
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from edge_runtime.errors import MoteletError
+from trainer.recordings import dates, timing
+from trainer.recordings.columns import Roles, column_title
+from trainer.recordings.layout import PADDING, Layout
+from trainer.recordings.names import words
+from trainer.recordings.options import ReadOptions, check_rate
+from trainer.recordings.recording import Recording
+from trainer.recordings.units import SECONDS, known_unit
+
+_STATED_RATES = (
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\brate|\bodr|\bfs|measurement frequency)(?:[ _(\[]*hz)?[\s\"),;:=\]]*(\d+(?:[.,]\d+)?)\b(?! ?[km]hz)",
+    r"\bat (\d+(?:\.\d+)?) ?hz",
+)
+_UNSURE_DATE = "the date could be day or month first, so clock times are not given; --date-order dmy or mdy settles it"
+
+
+class TableTimes:
+    """Says which columns to read for the time (`numbers` and `texts`), then makes seconds of them."""
+
+    def __init__(self, file: str, layout: Layout, roles: Roles, options: ReadOptions) -> None:
+        self.file, self.layout, self.column, self.options = file, layout, roles.time, options
+        stated = re.search(r"date format ([dM])", layout.above)
+        self.date_order = options.date_order or (stated and {"d": "dmy", "M": "mdy"}[stated[1]])
+        whole_rows = [row for row in layout.sample if len(row) > max(roles.stamp, default=0)]
+        self.stamps = [" ".join(row[column] for column in roles.stamp) for row in whole_rows] if roles.stamp else []
+        self.format = dates.find_date_format(self.stamps, self.date_order) if self.column is None else None
+        self.sure = True
+        self.numbers: dict[int, Any] = {} if self.column is None else {self.column: pl.Float64}
+        self.texts: dict[str, pl.Expr] = {}
+        if self.format:
+            parts = [pl.col(str(column)) for column in roles.stamp]
+            text = (
+                parts[0]
+                if len(parts) == 1
+                else pl.concat_str([part.str.strip_chars(PADDING) for part in parts], separator=" ")
+            )
+            self.texts = {reading: self.format.parse(text, reading) for reading in self.format.readings}
+        elif self.column is None and options.time_column != "none" and options.rate is None:
+            for column in (*roles.stamp[:1], *roles.unread_times):
+                raise MoteletError(
+                    f"{file}, line {layout.first_line + 1}: the times in {column_title(layout, column)}, such as "
+                    f"{layout.cells(column)[0][:40]!r}, are not understood. Write them as seconds or as "
+                    "2024-01-31 13:45:00.250, or give --rate to do without them."
+                )
+
+    def values(self, frame: pl.DataFrame) -> np.ndarray | None:
+        """Each line's time in the column's own unit; NaN where it has none."""
+        if self.format:
+            values, self.sure = dates.choose_reading([frame[reading] for reading in self.texts])
+            return values
+        if self.column is None:
+            return None
+        values = frame[str(self.column)].to_numpy()
+        return (
+            values if np.nanmax(np.abs(values), initial=0) < 1e20 else np.where(np.abs(values) < 1e20, values, np.nan)
+        )
+
+    def seconds(self, values: np.ndarray | None, recording: Recording) -> np.ndarray | None:
+        """The usable rows' times in seconds. Sets the recording's clock where it is known."""
+        if values is None:
+            self._clock_from_text(self._stated_start(), 0, recording)
+            return None
+        if self.format:
+            seconds = (values - values[0]) / 1e6
+            if not self.format.dated:
+                return seconds + dates.DAY_S * np.append(0, np.cumsum(np.diff(seconds) < -dates.DAY_S / 2))
+            recording.clock = dates.as_clock(values[0]) if self.sure else None
+            recording.notes += [] if self.sure else [_UNSURE_DATE]
+            return seconds
+        unit = self._unit(values, recording)
+        if unit is None:
+            return None
+        seconds, epoch = timing.to_seconds(values, unit)
+        recording.clock = None if epoch is None else dates.as_clock(epoch)
+        self._clock_from_text(self.stamps[:1], seconds[0], recording)  # local time, where epochs are UTC
+        return seconds
+
+    def settle_rate(self, recording: Recording) -> None:
+        """Takes the rate from the lines above the header where no times give it."""
+        check_rate(f"{self.file}, from its times (see --time-unit)", recording.rate_hz)
+        if recording.rate_hz is None and self.options.rate is None:
+            stated = next(
+                (found for form in _STATED_RATES if (found := re.search(form, self.layout.above, re.I))), None
+            )
+            if stated and (rate := float(stated[1].replace(",", "."))):
+                check_rate(f"{self.file}, above the header", rate)
+                recording.rate_hz = rate
+                recording.notes.append(f"the rate of {rate:g} Hz is from the lines above the header")
+
+    def _unit(self, values: np.ndarray, recording: Recording) -> str | None:
+        assert self.column is not None
+        title = column_title(self.layout, self.column)
+        in_name = map(known_unit, words(self.layout.names[self.column]))
+        named = [unit for unit in (self.options.time_unit, self.layout.units[self.column], *in_name) if unit in SECONDS]
+        if named:
+            return named[0]
+        unit = timing.guess_time_unit(f"{self.file}, line {self.layout.first_line + 1}: {title}", values)
+        if unit is None:
+            recording.left_out.append(f"{title}: it counts rows or stands still; if it is a time, give --time-unit")
+        elif unit != "s":
+            recording.notes.append(f"{title} names no unit and was read as {unit}; --time-unit changes that")
+        return unit
+
+    def _stated_start(self) -> list[str]:
+        found = [re.search(rf"start {part}\W+([\d/.:-]+)", self.layout.above, re.I) for part in ("date", "time")]
+        return [f"{found[0][1]} {found[1][1]}"] if found[0] and found[1] else []
+
+    def _clock_from_text(self, stamps: list[str], at_s: float, recording: Recording) -> None:
+        parsed = dates.parse_dates(stamps, self.date_order) if stamps else None
+        if parsed and np.isfinite(parsed[0][0]):
+            if not parsed[1]:
+                recording.notes += [] if recording.clock else [_UNSURE_DATE]
+            elif recording.clock is None:
+                recording.clock = dates.as_clock(parsed[0][0] - at_s * 1e6)
+            else:  # the epoch is the finer time; the text only shows the zone
+                ahead_s = (dates.as_clock(parsed[0][0]) - recording.clock) / np.timedelta64(1, "s")
+                recording.clock += np.timedelta64(round(ahead_s / 900) * 900, "s")
