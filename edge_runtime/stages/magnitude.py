@@ -1,4 +1,4 @@
-"""Half the length of a vector at each step, to within 7%, with no square root."""
+"""Half the length of a vector at each step, to within 8%, with no square root."""
 
 from edge_runtime.arithmetic import Int16s, UInt16s, absolute
 
@@ -22,4 +22,4 @@ def run(work: Int16s, args: UInt16s, at: int, table: Int16s) -> None:
             x = y
         if z > x:
             x = z
-        work[args[at] + i] = (19 * x + 11 * total) >> 6
+        work[args[at] + i] = (9 * x + 6 * total) >> 5

@@ -1,0 +1,27 @@
+"""Every runtime that must agree with the desktop. `scripts/setup` installs them; a missing one fails, never skips."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from firmware_export.runners import cortex, host, interpreter
+
+TOOLS = Path(__file__).parents[2] / ".tools"
+MICROPYTHON = [str(TOOLS / "conda/bin/micropython")]
+MICROPYTHON_32 = [
+    str(TOOLS / "conda/bin/node"),
+    str(Path(__file__).with_name("wasm_micropython.mjs")),
+    str(TOOLS / "node_modules/@micropython/micropython-webassembly-pyscript"),
+]
+STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
+SANITIZED = [*STRICT, "-O1", "-fsanitize=undefined,address", "-fno-sanitize-recover=all"]
+
+RUNTIMES = {
+    "cpython": partial(interpreter.trace, command=[sys.executable, "-S"]),
+    "viper": partial(interpreter.trace, command=[*MICROPYTHON, "-X", "heapsize=64M"], viper=True),
+    "bytecode": partial(interpreter.trace, command=[*MICROPYTHON, "-X", "heapsize=64M"]),
+    "32-bit": partial(interpreter.trace, command=MICROPYTHON_32, viper=True),  # it has no viper, and must fall back
+    "host C": partial(host.trace, flags=SANITIZED),
+    "cortex-m0": partial(cortex.trace, cpu="cortex-m0"),
+    "cortex-m4": partial(cortex.trace, cpu="cortex-m4"),
+}

@@ -1,0 +1,80 @@
+"""Which C function runs a stage, and the loop counts that its instructions grow with."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from edge_runtime.listing import Stage
+
+
+class Form(NamedTuple):
+    name: str  # the stage's name, then whatever picks its C function
+    terms: tuple[int, ...]
+
+
+def _bits(stage: Stage) -> int:
+    values = np.frombuffer(stage.table, "<i2")
+    return 8 if values.min() >= -128 and values.max() <= 127 else 16
+
+
+def _condition(stage: Stage) -> Form:
+    _, channels, group, *_ = stage.params
+    reach = "near" if channels * group < 128 else "far"  # whether offsets fit in one instruction
+    if group > 8:
+        return Form(f"condition many {reach}", (1, stage.out.size, stage.out.size * group))
+    return Form(f"condition {group} {reach}", (1, stage.out.size))
+
+
+def _distance(stage: Stage) -> Form:
+    length, dilation, centred, _ = stage.params
+    return Form(f"distance {length} {centred}", (1, stage.inputs[0].size - (length - 1) * dilation))
+
+
+def _shapelets(stage: Stage) -> Form:
+    length = stage.inputs[1].size
+    positions = stage.inputs[0].size - length + 1
+    pairs = positions * stage.out.size
+    return Form("shapelets", (positions, positions * length, pairs, pairs * length))
+
+
+def _project(stage: Stage) -> Form:
+    rows, width = stage.out.size, stage.inputs[0].size
+    return Form(f"project {_bits(stage)}", (1, rows, rows * (width // 4), rows * (width % 4)))
+
+
+def _nearest(stage: Stage) -> Form:
+    rows, width = stage.params[0], stage.inputs[0].size
+    return Form(f"nearest {_bits(stage) if width <= 32 else 'long'}", (1, rows, rows * width))
+
+
+def _by_output(stage: Stage) -> Form:
+    return Form(stage.name, (1, stage.out.size))
+
+
+def _by_input(stage: Stage) -> Form:
+    return Form(stage.name, (1, stage.inputs[0].size))
+
+
+def _by_lagged_input(stage: Stage) -> Form:
+    return Form(stage.name, (1, stage.inputs[0].size - stage.params[0]))
+
+
+_FORMS: dict[str, Callable[[Stage], Form]] = {
+    **dict.fromkeys(("halve", "magnitude", "along", "normalise", "ramp"), _by_output),
+    **dict.fromkeys(("mean", "minimum", "maximum", "spread", "correlation"), _by_input),
+    **dict.fromkeys(("above", "above_level", "crossings"), _by_input),
+    **dict.fromkeys(("step", "rising"), _by_lagged_input),
+    "copy": lambda stage: Form("copy one" if stage.out.size == 1 else "copy many", (1, stage.out.size)),
+    "filter": lambda stage: Form(f"filter {np.frombuffer(stage.table, '<i2').tolist()}", (1, stage.out.size)),
+    "vote": lambda stage: Form("vote", (1, stage.inputs[0].size, stage.inputs[0].size ** 2)),
+    "condition": _condition,
+    "distance": _distance,
+    "shapelets": _shapelets,
+    "project": _project,
+    "nearest": _nearest,
+}
+
+
+def form_of(stage: Stage) -> Form:
+    return _FORMS[stage.name](stage)
