@@ -1,0 +1,112 @@
+"""What each candidate would add to the cost of the model so far."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trainer.compact.budget import Budget, Plan
+from trainer.cost import node_cost
+from trainer.integer.graph import Join, Node, Slice, Value
+
+SHARED = 0.5  # of the price of a signal or function is put on its first user, since others will use it too
+_FEATURE_COST = (400, 40)  # typical instructions and flash, to guess how many features are still to come
+
+
+def _nodes(value: Value) -> Iterator[Node]:
+    """The stages that compute a value."""
+    if isinstance(value, Join):
+        for item in value.parts:
+            yield from _nodes(item)
+    else:
+        node = value.node if isinstance(value, Slice) else value
+        yield node
+        for item in node.inputs:
+            yield from _nodes(item)
+
+
+class Ledger:
+    """Prices are quick sums over what is not yet paid for. A purchase is checked against the whole model's cost."""
+
+    def __init__(self, pool: Sequence[Node], plan: Plan, budget: Budget) -> None:
+        self.pool, self.plan, self.budget = pool, plan, budget
+        self.features: list[Node] = []
+        self.ramps = 0
+        self.ramp_cost = plan.ramp_cost()
+
+        items: dict[Node | str, int] = {}  # stages, and C functions by name
+        costs: list[tuple[float, float]] = []
+        needs_of: dict[Node, list[int]] = {}
+
+        def needs(node: Node) -> list[int]:
+            if node not in needs_of:
+                cost = node_cost(node, plan.cpu)
+                prices = {node: (cost.worst_instructions, cost.call + cost.table)}
+                for item, price in (*prices.items(), *((name, (0, size)) for name, size in cost.functions.items())):
+                    if item not in items:
+                        items[item] = len(costs)
+                        costs.append(price)
+                needs_of[node] = [items[node], *(items[name] for name in cost.functions)]
+            return needs_of[node]
+
+        rows = [sorted({item for node in _nodes(feature) for item in needs(node)}) for feature in pool]
+        starts = np.cumsum([0, *map(len, rows)])
+        self.needs = csr_array((np.ones(starts[-1]), np.concatenate(rows), starts))
+        self.unpaid = np.array(costs)
+        self.own = np.array([items[feature] for feature in pool])
+        self.is_signal = np.array([isinstance(item, Node) and item.size > 1 for item in items])
+        self.allowed = np.ones(len(pool), bool)
+        self.ramps_allowed = True
+        self.spent = plan.bare_cost()
+        self.left = np.subtract(budget, self.spent)[:2] + self._extra()[0]
+
+    def _extra(self) -> np.ndarray:
+        return self.needs @ self.unpaid + self.ramp_cost
+
+    def prices(self) -> tuple[np.ndarray, float]:
+        """Of each candidate and of one more ramp, as shares of what is left; infinite for what cannot be had."""
+        extra, own = self._extra(), self.unpaid[self.own] + self.ramp_cost
+        worth = 1 / np.maximum(self.left, 1)
+        affordable = self.allowed & (extra <= self.left + 1e-6).all(1)
+        ramp_affordable = self.ramps_allowed and (self.ramp_cost <= self.left).all()
+        prices = np.where(affordable, (own + SHARED * (extra - own)) @ worth, np.inf)
+        return prices, float(self.ramp_cost @ worth) if ramp_affordable else np.inf
+
+    def buy(self, index: int) -> bool:
+        """Add a candidate and its ramp if they fit. If not, rule it out with those that would fail as it did."""
+        self.allowed[index] = False
+        cost = self.plan.cost([*self.features, self.pool[index]], self.ramps + 1)
+        needed = self.needs.indices[self.needs.indptr[index] : self.needs.indptr[index + 1]]
+        over = np.greater(cost, self.budget)[:2]
+        if over.any():
+            extra = self._extra()[:, over]
+            self.allowed &= (extra < extra[index]).all(1) | (not self.features)
+            return False
+        if cost.ram + self._ram_to_keep(cost) > self.budget.ram:
+            signals = np.zeros(len(self.unpaid))
+            signals[needed] = self.is_signal[needed]
+            self.allowed &= (self.needs @ signals < signals.sum()) | (not self.features)
+            return False
+        self.features.append(self.pool[index])
+        self.unpaid[needed] = 0
+        self._pay(cost)
+        return True
+
+    def buy_ramp(self) -> bool:
+        cost = self.plan.cost(self.features, self.ramps + 1)
+        self.ramps_allowed = bool(np.less_equal(cost, self.budget).all())
+        if self.ramps_allowed:
+            self._pay(cost)
+        return self.ramps_allowed
+
+    def _ram_to_keep(self, cost: Budget) -> float:
+        """Every feature takes a cell, so signals may not take the room of those still to come."""
+        if not self.features or cost.ram <= self.spent.ram + 4:
+            return 0
+        cells = (self.budget.ram - 2 * np.prod(self.plan.shape)) / 2
+        return 2 * min(*(self.left / _FEATURE_COST), cells / 6)
+
+    def _pay(self, cost: Budget) -> None:
+        self.ramps += 1
+        self.spent = cost
+        self.left = np.subtract(self.budget, cost)[:2]
