@@ -11,6 +11,13 @@ Span = namedtuple("Span", ("at", "size"))
 Stage = namedtuple("Stage", ("name", "out", "inputs", "params", "table"))  # the table is little-endian int16 bytes
 
 
+def kernel_functions(module: object) -> list:
+    """The functions that a module defines for numba and viper to compile: all but the loader's checks."""
+    names = module.__dict__
+    own = [name for name, value in names.items() if getattr(value, "__globals__", None) is names]
+    return [names[name] for name in own if name not in ("possible", "classes") and not name.startswith("_")]
+
+
 def from_record(record: list) -> Stage:
     """A stage from its form in the model file."""
     name, args, table = record

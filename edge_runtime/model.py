@@ -72,6 +72,8 @@ def _check_fields(fields: dict) -> None:
         _require(fields, name, list, count, count, (int, float))
         if not all(value - value == 0 and (value > 0 or name == "offsets") for value in fields[name]):
             raise ValueError("its field %r is impossible" % name)
+    given = 2 * count if fields.get("levels") else 0
+    _require(fields, "levels", list, given, given, (int, float))
     _require(fields, "rate_hz", (int, float, type(None)), 1e-9, 1e9)
     _require(fields, "window", int, 1, LONGEST_WINDOW)
     _require(fields, "hop", int, 1, 1 << 24)

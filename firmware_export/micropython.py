@@ -36,7 +36,7 @@ def runtime_files(stage_names: Iterable[str], viper: bool = True) -> dict[str, b
     files = _with_imports(_ENTRY_POINTS + stages)
     if viper:
         files["edge_runtime/viper/__init__.py"] = b""
-        for module, source in viper_modules([(stage, "run") for stage in stages]).items():
+        for module, source in viper_modules(stages).items():
             files[module.replace(".", "/") + ".py"] = source.encode()
     return dict(sorted(files.items()))
 

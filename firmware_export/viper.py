@@ -7,8 +7,11 @@ since a global or a call costs viper as much as it costs bytecode.
 import ast
 import copy
 import inspect
+from collections.abc import Iterable
 from importlib import import_module
 from types import ModuleType
+
+from edge_runtime.listing import kernel_functions
 
 _ARRAYS = ("Int16s", "UInt16s")
 
@@ -71,13 +74,12 @@ class _Rewrite(ast.NodeTransformer):
         return ast.Call(ast.Name("int"), [node], []) if returns_int else node
 
 
-def _rewritten(module: str, name: str) -> tuple[str, list[tuple[str, str]]]:
-    definition = _definition(getattr(import_module(module), name))
+def _rewritten(module: ModuleType, definition: ast.FunctionDef) -> tuple[str, list[tuple[str, str]]]:
     arrays = {}
     for arg in definition.args.args:
         if arg.annotation and (kind := ast.unparse(arg.annotation)) in _ARRAYS:
             arrays[arg.arg], arg.annotation = kind, None
-    rewrite = _Rewrite(import_module(module), arrays)
+    rewrite = _Rewrite(module, arrays)
     body = [rewrite.visit(statement) for statement in definition.body]
     definition.body = [ast.parse(f"{array}_p = ptr16({array})").body[0] for array in sorted(rewrite.indexed)] + body
     definition.decorator_list = [_expression("micropython.viper")]
@@ -86,24 +88,18 @@ def _rewritten(module: str, name: str) -> tuple[str, list[tuple[str, str]]]:
     return ast.unparse(ast.fix_missing_locations(definition)), rewrite.calls
 
 
-def viper_modules(functions: list[tuple[str, str]]) -> dict[str, str]:
-    """The source of each module, by dotted name, that holds these (module, function) pairs and all that they call."""
-    pending, done = list(functions), set()
-    imports: dict[str, set[str]] = {}
-    bodies: dict[str, list[str]] = {}
+def viper_modules(names: Iterable[str]) -> dict[str, str]:
+    """By dotted name, the viper source of these modules and of those that they call."""
+    sources, pending = {}, list(names)
     while pending:
-        module, name = function = pending.pop()
-        if function not in done:
-            done.add(function)
-            source, calls = _rewritten(module, name)
-            bodies.setdefault(module, []).append(source)
-            lines = {f"from {_viper_name(home)} import {callee}" for home, callee in calls if home != module}
-            imports.setdefault(module, set()).update(lines)
-            pending += calls
-    return {
-        _viper_name(module): "\n\n".join(
-            ["\n".join([f"# Made by motelet from {module}.", "import micropython", *sorted(imports[module])]), *sources]
-        )
-        + "\n"
-        for module, sources in bodies.items()
-    }
+        module = import_module(pending.pop())
+        if _viper_name(module.__name__) in sources:
+            continue
+        definitions = [_definition(function) for function in kernel_functions(module)]
+        functions = [_rewritten(module, each) for each in definitions if not isinstance(each.body[0], ast.Return)]
+        foreign = sorted({call for _, calls in functions for call in calls if call[0] != module.__name__})
+        head = [f"# Made by motelet from {module.__name__}.", "import micropython"]
+        head += [f"from {_viper_name(home)} import {name}" for home, name in foreign]
+        sources[_viper_name(module.__name__)] = "\n\n".join(["\n".join(head), *(text for text, _ in functions)]) + "\n"
+        pending += [home for home, _ in foreign]
+    return sources

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -54,6 +54,9 @@ class Cost:
     @property
     def ram(self) -> int:
         return self.input + self.workspace + self.stack
+
+    def summary(self) -> dict[str, Any]:
+        return asdict(self) | {"flash": self.flash, "ram": self.ram}
 
     def lines(self) -> list[str]:
         return [

@@ -49,7 +49,7 @@ def _completed(spec: InputSpec, channels: int, window: int) -> InputSpec:
         raise MoteletError(f"input_spec does not describe windows of (channels, time) = {(channels, window)}")
     return replace(
         spec,
-        channels=tuple(map(str, spec.channels)) or tuple(f"channel_{i}" for i in range(channels)),
+        channels=tuple(map(str, spec.channels)) or ("",) * channels,
         units=tuple(map(str, spec.units)) or ("",) * channels,
         unit_scales=tuple(spec.unit_scales) or (1.0,) * channels,
         window=window,

@@ -17,3 +17,4 @@ class InputSpec:
     window: int | None = None  # samples
     hop: int | None = None  # samples from the start of one window to the next
     takes: bool = False  # each training example was one whole gesture, not a cut from a longer recording
+    levels: tuple[tuple[float, float], ...] = ()  # by channel: its sensor's gravity and strong motion

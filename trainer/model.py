@@ -56,6 +56,7 @@ class IntegerModel(Listing):
             "unit_scales": [float(scale) for scale in spec.unit_scales],
             "scales": list(scaling.scales),
             "offsets": list(scaling.offsets),
+            "levels": [float(level) for pair in spec.levels for level in pair],
             "rate_hz": None if spec.rate_hz is None else float(spec.rate_hz),
             "window": int(spec.window),
             "hop": int(spec.hop or spec.window),
@@ -95,7 +96,9 @@ class IntegerModel(Listing):
     @cached_property
     def spec(self) -> InputSpec:
         by_channel = {name: tuple(self.fields[name]) for name in ("channels", "units", "unit_scales")}
-        return InputSpec(**by_channel, **{name: self.fields[name] for name in ("rate_hz", "window", "hop", "takes")})
+        timing = {name: self.fields[name] for name in ("rate_hz", "window", "hop", "takes")}
+        levels = self.fields["levels"]
+        return InputSpec(**by_channel, **timing, levels=tuple(zip(levels[::2], levels[1::2], strict=True)))
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -105,6 +108,11 @@ class IntegerModel(Listing):
     def shape(self) -> tuple[int, int]:
         """A window's (channels, time)."""
         return len(self.fields["channels"]), self.fields["window"]
+
+    @cached_property
+    def used_channels(self) -> list[int]:
+        """The channels that the model reads. Firmware may fill the others with anything."""
+        return sorted({stage.params[0] for stage in self.stages if stage.name == "condition"})
 
     @cached_property
     def training(self) -> dict[str, Any]:

@@ -128,6 +128,7 @@ class Firmware:
 
 @dataclass(frozen=True)
 class Measurement:
+    cpu: str
     compiler: str
     labels: list[int]  # by window
     instructions: list[int]
@@ -136,6 +137,10 @@ class Measurement:
     workspace: int
     stack: int
     input: int
+
+    @property
+    def mean_instructions(self) -> int:
+        return sum(self.instructions) // len(self.instructions)
 
     @property
     def flash(self) -> int:
@@ -160,7 +165,7 @@ def measure(model: Listing, counts: np.ndarray, cpu: str) -> Measurement:
         labels.append(firmware.call(window_bytes(window)))
         instructions.append(firmware.instructions)
     sizes = firmware.flash - firmware.tables, firmware.tables, firmware.static_ram, firmware.stack, 2 * counts[0].size
-    return Measurement(compiler_name(), labels, instructions, *sizes)
+    return Measurement(cpu, compiler_name(), labels, instructions, *sizes)
 
 
 def trace(model: Listing, counts: np.ndarray, cpu: str) -> np.ndarray:

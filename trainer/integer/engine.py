@@ -1,6 +1,5 @@
 """Runs the device's own kernels on batches of windows, compiled by numba."""
 
-import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ from numba import types
 from numba.extending import intrinsic, register_jitable
 
 from edge_runtime import arithmetic, stages
-from edge_runtime.listing import Span, Stage, to_record
+from edge_runtime.listing import Span, Stage, kernel_functions, to_record
 from edge_runtime.program import stage_module
 from trainer.integer.graph import Value
 from trainer.integer.layout import lay_out
@@ -40,9 +39,8 @@ def compiled(function: Callable | None = None, *, using: Callable = numba.njit, 
 def _let_compiled_code_call_the_runtime() -> None:
     modules = [import_module(module.name) for module in pkgutil.iter_modules(stages.__path__, f"{stages.__name__}.")]
     for module in (arithmetic, *modules):
-        for name, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__ and name not in ("run", "possible", "classes"):
-                register_jitable(error_model="numpy", forceinline=True)(function)
+        for function in kernel_functions(module):
+            register_jitable(error_model="numpy", forceinline=True)(function)
 
 
 _let_compiled_code_call_the_runtime()

@@ -1,0 +1,3 @@
+from motelet.cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""The command line. Each command imports what is slow only when it runs, so that `--help` answers at once."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from edge_runtime.errors import MoteletError
+
+COMMANDS = ("demo", "train", "evaluate", "predict", "info", "export", "profile", "verify")
+
+app = typer.Typer(
+    help="Turn labelled motion recordings into a classifier of a few kilobytes for a microcontroller.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _name in COMMANDS:
+    app.command(_name)(getattr(import_module(f"motelet.cli.{_name}"), _name))
+
+
+def main() -> None:
+    try:
+        app(prog_name="motelet")
+    except MoteletError as error:
+        sys.exit(f"motelet: {error}")
+    except MemoryError:
+        sys.exit("motelet: this computer ran out of memory; give fewer recordings at a time")
+    except OSError as error:  # such as a full disk under redirected output
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(f"motelet: {error}")

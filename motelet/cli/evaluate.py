@@ -1,0 +1,27 @@
+"""`motelet evaluate`."""
+
+from typing import Any
+
+from motelet.cli.arguments import AsJson, DataPaths, ModelPath
+from motelet.cli.data_options import reads_data
+from motelet.cli.output import print_json, print_scores, say
+
+
+@reads_data
+def evaluate(model_path: ModelPath, data: DataPaths, reading: dict[str, Any], as_json: AsJson = False) -> None:
+    """Score a saved model on labelled recordings."""
+    from trainer.model import IntegerModel
+    from trainer.recordings import model_windows, read_recordings
+    from trainer.scoring import Scores
+
+    model = IntegerModel.open(model_path)
+    windows = model_windows(read_recordings(data, **reading), model.spec, labelled_only=True)
+    windows = windows.spelled_as(model.fields["labels"])
+    say(*windows.notes)
+    scores = Scores.of(windows.y, model.predict(windows.X))
+    if as_json:
+        print_json(scores.summary() | {"unlabelled": windows.unlabelled})
+        return
+    print_scores(scores)
+    if windows.unlabelled:
+        print(f"\nLeft out {windows.unlabelled:,} windows that are mostly unlabelled.")

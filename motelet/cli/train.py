@@ -1,0 +1,79 @@
+"""`motelet train`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from edge_runtime.errors import MoteletError
+from motelet.cli.arguments import AsJson, DataPaths, Seed
+from motelet.cli.data_options import reads_data
+from motelet.cli.output import print_json, print_scores, progress, say, shown
+from trainer.methods import METHODS, classifier_class
+
+if TYPE_CHECKING:
+    from trainer.training_run import HeldOut
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
+Window = Annotated[str | None, typer.Option(help="Such as 2.5s, 500ms or 128 (samples). Default: about 2.5 s.")]
+Hop = Annotated[str | None, typer.Option(help="From one window to the next. Default: half a window.")]
+ModelRate = Annotated[float | None, typer.Option(help="The board's sample rate, if it differs from the data's.")]
+
+
+def check_output(output: Path) -> None:
+    """Before any long work, and so that `-o walk.csv` typed by mistake destroys nothing."""
+    if output.is_dir():
+        raise MoteletError(f"cannot write {output}: it is a folder; give a file's name")
+    if output.is_file() and output.suffix != ".msgpack":
+        with output.open("rb") as stream:
+            start = stream.read(16)
+        if start and b"\xa7motelet" not in start:
+            raise MoteletError(f"{output} exists and is not a model; give another name, such as model.msgpack")
+
+
+def print_held_out(held_out: "HeldOut | None") -> None:
+    if held_out is None:
+        print("There is too little data to hold any out, so the model has no score. Record more takes.")
+        return
+    print(f"Held out {shown(held_out.split.held_out)}.")
+    if held_out.split.flatters:
+        print("They come from the same sittings as the training data, which flatters the score.")
+    print_scores(held_out.scores)
+
+
+@reads_data
+def train(
+    data: DataPaths,
+    output: Output,
+    reading: dict[str, Any],
+    method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "compact",
+    window: Window = None,
+    hop: Hop = None,
+    model_rate: ModelRate = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Learn from labelled recordings, score on held-out wearers, and save."""
+    check_output(output)
+    with progress() as step:
+        step("Reading recordings")
+        from trainer.cost import model_cost
+        from trainer.recordings import read_recordings, training_windows
+        from trainer.training_run import fitted, score_held_out
+
+        classifier = classifier_class(method)(random_state=seed)
+        windows = training_windows(read_recordings(data, **reading), window, hop, model_rate)
+        say(*windows.notes)
+        held_out = score_held_out(classifier, windows, seed, step)
+        step(f"Training on all {len(windows):,} windows")
+        model = fitted(classifier, windows).model_
+    cost = model_cost(model, "cortex-m0")
+    model.save(output)
+
+    if as_json:
+        scored = held_out and held_out.scores.summary() | {"held_out": held_out.split.held_out}
+        print_json({"model": str(output), "bytes": len(model.data), **(scored or {"accuracy": None})})
+        return
+    print_held_out(held_out)
+    print(f"\nSaved {shown(output)}: {len(model.data):,} bytes, fitted to all {len(windows):,} windows.")
+    print(*cost.lines(), sep="\n")
