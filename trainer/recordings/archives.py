@@ -16,7 +16,7 @@ from trainer.recordings.recording import Recording
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip(PADDING + ",") and not line.lstrip().startswith(("#", "%")):
+        if line.strip(PADDING + ",") and not line.lstrip().startswith(("#", "%", "```")):
             yield number, line.strip()
 
 
@@ -47,12 +47,13 @@ def looks_like_ucr(file: str, text: str) -> bool:
 
 def read_ucr(file: str, text: str) -> Recording:
     separator = find_separator(first_lines(text))
-    cases, labels, numbers = [], [], []
+    cases: list[np.ndarray] = []
+    labels, numbers = [], []
     for number, line in _lines(text):
         label, *cells = split_cells(line, separator) or [""]
         if not cases and not any(map(is_number, cells)):
             continue  # a title
-        cases.append(_series(file, number, [[cell.replace(",", ".") for cell in cells]]))
+        cases.append(_series(file, number, [[cell.replace(",", ".").replace("\u2212", "-") for cell in cells]]))
         labels.append(f"{float(label):g}" if re.fullmatch(r"-?\d\.\d+e[-+]\d\d", label) else label)
         numbers.append(number)
     if len(cases) > 2 and len({len(case) for case in cases[:-1]}) == 1 and len(cases[-1]) < len(cases[0]):

@@ -10,7 +10,7 @@ from trainer.recordings import limits
 from trainer.recordings.cases import case_tags
 from trainer.recordings.limits import check_limit
 from trainer.recordings.options import check_rate
-from trainer.recordings.recording import Recording, as_samples, listed
+from trainer.recordings.recording import LARGEST_VALUE, Recording, as_samples, listed
 from trainer.recordings.sources import Source
 from trainer.recordings.units import split_unit, unit_named
 
@@ -37,7 +37,7 @@ def read_npz(source: Source) -> Recording:
     if X.ndim not in (2, 3) or not X.size or X.dtype.kind not in "iuf":
         raise MoteletError(f"{file}: X is {X.dtype} of shape {X.shape}; expected numbers as (cases, channels, time).")
     X = X[:, None] if X.ndim == 2 else X
-    if X.dtype.kind == "f" and len(bad := np.argwhere(~(np.abs(X, dtype=np.float64) < 1e15))):
+    if X.dtype.kind == "f" and len(bad := np.argwhere(~(np.abs(X, dtype=np.float64) < LARGEST_VALUE))):
         raise MoteletError(
             f"{file}: X{bad[0].tolist()} is {X[tuple(bad[0])]}. Remove or fill in NaN and infinite values."
         )

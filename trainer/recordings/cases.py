@@ -5,7 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings.recording import NotARecording, Recording, Tag, Tags, as_samples, counted, tidy_tag
+from trainer.recordings.recording import (
+    LARGEST_VALUE,
+    NotARecording,
+    Recording,
+    Tag,
+    Tags,
+    as_samples,
+    counted,
+    tidy_tag,
+)
 
 
 def case_tags(values: Sequence[Tag | None], lengths: np.ndarray) -> Tags:
@@ -27,7 +36,7 @@ def from_cases(
                 f"{cases[0].shape[1]}. Is the file cut short?"
             )
         known = ~np.isnan(case)
-        if not known.any(axis=0).all() or (np.abs(case) > 1e15).any():
+        if not known.any(axis=0).all() or (np.abs(case) > LARGEST_VALUE).any():
             raise MoteletError(f"{file}, line {line}: a channel has no values, or an infinite one. Remove the series.")
         case = case[: np.flatnonzero(known.any(axis=1))[-1] + 1]
         for channel in np.flatnonzero(~known[: len(case)].all(axis=0)):

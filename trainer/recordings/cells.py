@@ -1,11 +1,11 @@
 """Has polars turn a table's text into typed columns, a block at a time."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from edge_runtime.errors import MoteletError
 from trainer.recordings import limits
 from trainer.recordings.layout import PADDING, Layout
 from trainer.recordings.limits import check_limit
@@ -17,7 +17,7 @@ def as_number(text: pl.Expr, decimal_comma: bool) -> pl.Expr:
     """Numbers as people and spreadsheets write them; null for anything else."""
     point, group = (",", ".") if decimal_comma else (".", ",")
     marks = f"[{group} '\u00a0\u202f]"
-    text = text.str.strip_chars(PADDING + '"').str.replace("\u2212", "-", literal=True)
+    text = text.str.strip_chars(PADDING).str.replace('^"(.*)"$', "$1").str.replace("\u2212", "-", literal=True)
     grouped = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({marks}\d{{3}})+([{point}]\d*)?$")
     text = pl.when(grouped).then(text.str.replace_all(marks, "")).otherwise(text)
     return text.str.replace(point, ".", literal=True).cast(pl.Float64, strict=False)
@@ -36,7 +36,7 @@ def read_cells(
     for index, block in enumerate(blocks):
         if index == 0:
             block = "".join(block.split("\n", layout.first_line)[layout.first_line :])
-        frame = _read_block(file, block, layout, numbers)
+        frame = _read_block(block, layout, numbers)
         frame = frame.select(
             *map(str, numbers), BLANK, OVERFULL, **texts, line=pl.int_range(pl.len(), dtype=pl.UInt32) + line + 1
         )
@@ -46,17 +46,25 @@ def read_cells(
     return pl.concat(frames, rechunk=False)
 
 
-def _read_block(file: str, block: str, layout: Layout, numbers: Mapping[int, Any]) -> pl.DataFrame:
+def _read_block(block: str, layout: Layout, numbers: Mapping[int, Any]) -> pl.DataFrame:
     if layout.separator == " ":
         block = pl.Series([block]).str.replace_all(r"(?m)^[ \t]+|[ \t]+$", "").str.replace_all(r"[ \t]+", " ").item()
     width = len(layout.names)
     as_text: dict[str, Any] = {str(column): pl.String for column in range(width + 2)}
-    # The first line sets the number of columns: two spare ones show up rows that have run together.
-    data = (layout.separator.join(as_text) + "\n" + block).encode()
+    parse = partial(
+        pl.read_csv,
+        # The first line sets the number of columns: two spare ones show up rows that have run together.
+        (layout.separator.join(as_text) + "\n" + block).encode(),
+        separator=layout.separator,
+        quote_char='"' if '"' in block and _well_quoted(block, layout.separator) else None,
+        decimal_comma=layout.decimal_comma and layout.separator != ",",
+        ignore_errors=True,
+        truncate_ragged_lines=True,
+    )
     beyond = pl.any_horizontal(pl.col(str(width), str(width + 1)).str.strip_chars(PADDING) != "").fill_null(False)
 
     if not layout.named_values and not (layout.decimal_comma and ("." in block or layout.separator == ",")):
-        frame = _parse(file, data, layout, as_text | {str(column): kind for column, kind in numbers.items()})
+        frame = parse(schema=as_text | {str(column): kind for column, kind in numbers.items()})
         if not any(frame[str(column)].has_nulls() for column in numbers):  # a clean block needs no second look
             return frame.with_columns(blank=pl.lit(False), overfull=beyond)
 
@@ -64,25 +72,14 @@ def _read_block(file: str, block: str, layout: Layout, numbers: Mapping[int, Any
         text = pl.col(str(column))
         return as_number(text.str.replace(r"^[^:=]*[:=]", "") if layout.named_values else text, layout.decimal_comma)
 
-    return _parse(file, data, layout, as_text).with_columns(
+    return parse(schema=as_text).with_columns(
         *(number(column).cast(kind) for column, kind in numbers.items()),
         blank=pl.all_horizontal(pl.all().str.strip_chars(PADDING).fill_null("") == ""),
         overfull=beyond,
     )
 
 
-def _parse(file: str, data: bytes, layout: Layout, schema: dict[str, Any]) -> pl.DataFrame:
-    for quote in ('"', None):  # line noise can leave a quotation mark open; then they are all plain characters
-        try:
-            return pl.read_csv(
-                data,
-                separator=layout.separator,
-                schema=schema,
-                quote_char=quote,
-                decimal_comma=layout.decimal_comma and layout.separator != ",",
-                ignore_errors=quote is None or any(kind != pl.String for kind in schema.values()),
-                truncate_ragged_lines=True,
-            )
-        except pl.exceptions.PolarsError as error:
-            cause = str(error).splitlines()[0][:200]
-    raise MoteletError(f"{file}: cannot be read as a table: {cause}")
+def _well_quoted(block: str, separator: str) -> bool:
+    """Whether quotation marks only enclose cells. One left open by line noise would swallow the rows after it."""
+    cell = f'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
+    return bool(pl.Series([block]).str.contains(f"^{cell}(?:[\n{separator}]{cell})*$").item())

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_runtime.errors import MoteletError
 from trainer.recordings.dates import stamp_parts
-from trainer.recordings.layout import Layout, is_number
+from trainer.recordings.layout import MISSING, Layout, is_number
 from trainer.recordings.names import find_channel, plain_name, sensor_and_axis, words
 from trainer.recordings.options import ReadOptions
 from trainer.recordings.recording import listed
@@ -25,11 +25,11 @@ _NOT_SIGNALS = {
     "unnamed tick ticks step steps",
     "a battery reading": "battery batt bat vbat vbatt voltage vcc soc charge",
     "part of a date or time": "date year month day hour minute dt interval duration",
+    "worked out from the axes": "absolute magnitude norm svm enmo",
     "not motion": "temp temperature humidity rssi lux light latitude lat longitude lon lng altitude accuracy status "
     "flag flags crc checksum version",
 }
 _REASONS = {word: reason for reason, names in _NOT_SIGNALS.items() for word in names.split()}
-_MISSING = {"nan", "na", "n/a", "null", "none", "inf", "-inf", "?", "-"}
 
 
 @dataclass
@@ -63,7 +63,7 @@ def find_named(names: tuple[str, ...], patterns: tuple[str, ...]) -> int | None:
 
 
 def _content(cells: list[str]) -> str:
-    cells = [cell for cell in cells[:: len(cells) // 30 + 1] if cell.casefold() not in _MISSING]
+    cells = [cell for cell in cells[:: len(cells) // 30 + 1] if cell.casefold() not in MISSING]
     if 2 * sum(map(is_number, cells)) >= len(cells):
         return "numbers" if cells else "empty"
     dates, clocks = (2 * sum(found) > len(cells) for found in zip(*map(stamp_parts, cells), strict=True))
@@ -106,6 +106,11 @@ def assign_roles(file: str, layout: Layout, options: ReadOptions) -> Roles:
                 stamps.setdefault(content, column)
             roles.left_out[column] = "a date or time that is not needed"
         elif content == "text":
+            if column in wanted or (sensor_and_axis(name)[1] and not options.channels):
+                raise MoteletError(
+                    f"{file}, line {layout.first_line + 1}: {column_title(layout, column)} holds text such as "
+                    f"{layout.odd_cell(column)}. Cells should be plain numbers, with units in the header."
+                )
             roles.left_out[column] = "text"
             (roles.unread_times if is_time or column == time else roles.texts).append(column)
         elif column in wanted:
@@ -130,15 +135,14 @@ def assign_roles(file: str, layout: Layout, options: ReadOptions) -> Roles:
         ]
         if set(stamps) == {"dates"}:
             roles.stamp = []
-    for column in (roles.time, *roles.stamp):
-        roles.left_out.pop(-1 if column is None else column, None)
+    roles.left_out = {column: why for column, why in roles.left_out.items() if column not in (roles.time, *roles.stamp)}
     return roles
 
 
 def unnamed_column(file: str, layout: Layout, column: int, finding: str) -> MoteletError:
     return MoteletError(
         f"{file}, line {layout.first_line + 1}: there is no header, and column {column + 1} {finding} "
-        f"({layout.cells(column)[0][:40]!r}), so it may be a label or a wearer. Name all {len(layout.names)} columns "
+        f"({layout.odd_cell(column)}), so it may be a label or a wearer. Name all {len(layout.names)} columns "
         "with --columns, as in --columns wearer,label,time,x,y,z; a '-' leaves one out."
     )
 
@@ -152,8 +156,7 @@ def _rises(cells: list[str]) -> bool:
 
 
 def climbs(values: np.ndarray) -> bool:
-    steps = np.diff(values[:100_000].astype(float))
-    steps = steps[np.isfinite(steps)]
+    steps = np.diff(values[:100_000][np.isfinite(values[:100_000])].astype(float))
     if len(steps) < 8 or np.mean(steps > 0) < 0.9:
         return False
     typical = np.median(steps)
@@ -162,6 +165,6 @@ def climbs(values: np.ndarray) -> bool:
 
 def rarely_changes(values: np.ndarray) -> bool:
     """Whether a column holds whole numbers that stay put for long, as a code or a setting does."""
-    if len(values) < 20 or (values[:1000] % 1 > 0).any():
+    if len(values) < 20 or (values[:1000] != np.rint(values[:1000])).any():
         return False
     return bool(np.count_nonzero(values[1:] != values[:-1]) < len(values) / 20)

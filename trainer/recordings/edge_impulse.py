@@ -8,7 +8,7 @@ from edge_runtime.errors import MoteletError
 from trainer.recordings import limits
 from trainer.recordings.limits import check_limit
 from trainer.recordings.options import check_rate
-from trainer.recordings.recording import NotARecording, Recording, Tags, as_samples, counted, listed
+from trainer.recordings.recording import LARGEST_VALUE, NotARecording, Recording, Tags, as_samples, counted, listed
 from trainer.recordings.timing import GAP_STEPS, round_rate
 from trainer.recordings.units import unit_named
 
@@ -41,7 +41,7 @@ def read_edge_impulse(file: str, text: str) -> Recording:
         raise MoteletError(
             f"{file}: each row of values must hold {counted(len(names), 'number')}, one a sensor."
         ) from None
-    good = (np.abs(values) < 1e15).all(axis=1)
+    good = (np.abs(values) < LARGEST_VALUE).all(axis=1)
     rows, bad = np.flatnonzero(good), np.flatnonzero(~good)
     if not len(rows) or not names:
         raise MoteletError(f"{file}: values holds no samples.")

@@ -17,6 +17,7 @@ _NUMBER = re.compile(
 _NAMED_VALUE = re.compile(r"([A-Za-z][\w ()/^]*?) *[:=] *(\S+)")  # "ax:0.5", as Arduino's serial plotter takes it
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for mark in ".,"}
 PADDING = " \t;\u00a0\0"  # around a cell; some loggers end each row with a semicolon
+MISSING = {"nan", "na", "n/a", "null", "none", "inf", "-inf", "ovf", "?", "-"}
 _SAMPLE_ROWS = 200
 
 
@@ -38,6 +39,10 @@ class Layout:
     def cells(self, column: int) -> list[str]:
         """The sample's filled cells in a column."""
         return [row[column] for row in self.sample if column < len(row) and row[column]]
+
+    def odd_cell(self, column: int) -> str:
+        """A cell of a column to quote in a message: one that is no number, if there is one."""
+        return repr(min(self.cells(column), key=is_number, default="")[:40])
 
 
 def is_number(cell: str) -> bool:
@@ -67,18 +72,17 @@ def _filled_width(cells: list[str]) -> int:
 
 def first_lines(text: str) -> list[str]:
     most = limits.MAX_LINES_ABOVE_DATA + _SAMPLE_ROWS
-    lines = text.split("\n", most)[:most]
-    return lines
+    return text.split("\n", most)[:most]
 
 
 def find_separator(lines: list[str]) -> str:
     """The separator that finds the most numbers in the last of these lines, which lie below any preamble."""
     probe = [line[:2000] for line in lines if line.strip(PADDING + ",")][-15:]
 
-    def score(separator: str) -> tuple[bool, int, int]:
+    def score(separator: str) -> tuple[bool, bool, int, int]:
         rows = [_values(split_cells(line, separator)) for line in probe] or [[]]
         numbers, width = median_high(map(_numbers_in, rows)), median_high(min(len(row), 64) for row in rows)
-        return numbers > 0 and width > 1 and separator != " ", numbers, numbers - width
+        return numbers == width > 1, numbers > 0 and width > 1 and separator != " ", numbers, numbers - width
 
     return max(",\t;| ", key=score)
 
@@ -132,7 +136,12 @@ def _header(rows: list[list[str]], data: int, width: int) -> tuple[list[str], li
     def is_heading(row: list[str]) -> bool:
         filled = [cell for cell in row if any(map(str.isalnum, cell))]
         wide_enough = _filled_width(row) >= width and 2 * len(filled) > width
-        return wide_enough and 2 * _numbers_in(row) < len(filled) and not _is_units(row)
+        named = [
+            cell
+            for cell in filled
+            if re.search(r"[^\W\d]", cell) and not is_number(cell) and cell.lower() not in MISSING
+        ]
+        return wide_enough and 2 * len(named) > len(filled) and not _is_units(row)
 
     line = next((index for index in reversed(range(data)) if is_heading(rows[index])), None)
     if line is None:

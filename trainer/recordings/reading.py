@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,13 @@ from edge_runtime.errors import MoteletError
 from trainer.recordings import archives, limits, path_labels
 from trainer.recordings.arrays import read_npz
 from trainer.recordings.edge_impulse import read_edge_impulse
-from trainer.recordings.layout import find_layout
-from trainer.recordings.names import find_channel, sensor_and_axis
+from trainer.recordings.joining import join_sensors
+from trainer.recordings.names import pick_channels, sensor_and_axis
 from trainer.recordings.options import ReadOptions
 from trainer.recordings.recording import NotARecording, Recording, Tag, listed, tag_key
 from trainer.recordings.sources import Source, find_sources
+from trainer.recordings.spans import Span, apply_spans, looks_like_spans, read_spans
+from trainer.recordings.table import read_table
 from trainer.recordings.units import known_unit
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -32,26 +33,17 @@ def read_recordings(paths: Paths, **options: Any) -> list[Recording]:
     given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
     if not given:
         raise MoteletError("No recordings were given.")
-    recordings = []
-    with ExitStack() as open_archives:
-        sources, passed_over = find_sources(given, open_archives)
-        for source in sources:
-            try:
-                recordings.append(_read(source, chosen))
-            except NotARecording as error:
-                # Notes and settings lie beside recordings, but a CSV file with no samples is a recording gone wrong.
-                if source.named or source.suffix not in (".txt", ".json", ".log", ".dat") or len(sources) == 1:
-                    raise
-                passed_over.append(f"file {error}")
-    if not recordings:
-        raise MoteletError(f"{listed(given)}: no file holds samples. The first: {passed_over[-1]}")
+    recordings, spans, passed_over = _read_all(given, chosen)
     for recording in recordings:
         _apply_rate(recording, chosen.rate)
+    recordings = join_sensors(recordings, chosen.channels)
     for recording in recordings:
         _apply_channels(recording, chosen.channels)
         _apply_units(recording, chosen.units)
     if chosen.pattern:
         path_labels.apply_pattern(recordings, chosen.pattern)
+    if spans:
+        apply_spans(recordings, spans)
     path_labels.wearers_from_paths(recordings)
     if not any(each.labels.values or each.label_problem or each.kind != "stream" for each in recordings):
         path_labels.labels_from_paths(recordings)
@@ -61,7 +53,39 @@ def read_recordings(paths: Paths, **options: Any) -> list[Recording]:
     return recordings
 
 
-def _read(source: Source, options: ReadOptions) -> Recording:
+def _read_all(paths: Sequence[Path], options: ReadOptions) -> tuple[list[Recording], list[Span], list[str]]:
+    """The recordings, the labelled spans, and the files passed over."""
+    recordings: list[Recording] = []
+    spans: list[Span] = []
+    named_spans = Path(options.labels) if options.labels else None
+    if named_spans:
+        spans = read_spans(str(named_spans), Source(named_spans).text(limits.MAX_SPAN_BYTES), options)
+    with ExitStack() as open_archives:
+        sources, passed_over = find_sources(paths, open_archives)
+        for source in sources:
+            if named_spans and source.path.samefile(named_spans):
+                continue
+            try:
+                found = _read(source, options)
+            except NotARecording as error:
+                # Notes and settings lie beside recordings, but a CSV file with no samples is a recording gone wrong.
+                if source.named or source.suffix not in (".txt", ".json", ".log", ".dat") or len(sources) == 1:
+                    raise
+                passed_over.append(f"file {error}")
+                continue
+            if isinstance(found, Recording):
+                recordings.append(found)
+            elif named_spans:
+                passed_over.append(f"file {source.name}: spans other than those of --labels")
+            else:
+                spans += found
+    if not recordings:
+        cause = "only labelled time spans. Give the recordings too" if spans else "no file of samples"
+        raise MoteletError(f"{listed(paths)}: holds {cause}.")
+    return recordings, spans, passed_over
+
+
+def _read(source: Source, options: ReadOptions) -> Recording | list[Span]:
     file = source.name
     if source.suffix == ".npz":
         return read_npz(source)
@@ -75,9 +99,9 @@ def _read(source: Source, options: ReadOptions) -> Recording:
     if not options.columns and archives.looks_like_ucr(file, head):
         return archives.read_ucr(file, source.text(limits.MAX_DOCUMENT_BYTES))
 
-    from trainer.recordings.table import read_table
-
-    return read_table(file, chain([head], blocks), find_layout(file, head), options)
+    if looks_like_spans(head):
+        return read_spans(file, source.text(limits.MAX_SPAN_BYTES), options)
+    return read_table(file, head, blocks, options)
 
 
 def _apply_rate(recording: Recording, rate: float | None) -> None:
@@ -94,15 +118,10 @@ def _apply_channels(recording: Recording, wanted: Sequence[str]) -> None:
     numbered = names if any(names) else tuple(str(index + 1) for index in range(len(names)))
     keep = []
     for name in wanted:
-        one = find_channel(name, "", numbered, units)
-        sensor = [
-            index
-            for index, channel in enumerate(zip(names, units, strict=True))
-            if (sensor_and_axis(*channel)[0], "") == sensor_and_axis(name)
-        ]
-        if one is None and not sensor:
+        found = pick_channels(name, numbered, units)
+        if not found:
             raise MoteletError(f"{recording.file}: --channels names {name!r}, but it has {listed(numbered, 20)}.")
-        keep += sensor if one is None else [one]
+        keep += found
     keep = list(dict.fromkeys(keep))
     recording.left_out += [
         f"column {name!r}: not among --channels" for index, name in enumerate(numbered) if index not in keep

@@ -12,6 +12,7 @@ import numpy as np
 from edge_runtime.errors import MoteletError
 
 Tag = str | int | float | bool
+LARGEST_VALUE = 1e15  # loggers write the largest float for "no reading", and its square overflows
 _NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "?", "-", "unlabelled", "unlabeled"}
 
 
@@ -92,6 +93,8 @@ class Recording:
     rate_hz: float | None = None
     times: np.ndarray | None = None  # seconds, rising within a piece
     clock: np.datetime64 | None = None  # the date and time at 0 s
+    origin_s: float = 0  # what was taken off the file's times, such as seconds since 1970; lines up two files
+    joined: tuple[str, ...] = ()  # the other sensors' files
     unit_scales: tuple[float, ...] = ()  # units in a value of 1, where the file gives them
     gaps: int = 0
     left_out: list[str] = field(default_factory=list)  # files, columns and rows, each with the reason

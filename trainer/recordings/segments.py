@@ -1,5 +1,6 @@
 """Reconciles a recording with a model: its channels, in its units, at its rate, with no gaps."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -81,11 +82,12 @@ def segments(recording: Recording, spec: InputSpec, notes: list[str] | None = No
 def match_channels(recording: Recording, spec: InputSpec) -> list[int]:
     """Where each of the model's channels is in the recording: by name, or by position if either side has no names."""
     names, width = recording.channels, len(spec.channels or spec.units or spec.unit_scales)
-    if not any(spec.channels) or not any(names):
+    numbered = all(re.fullmatch(r"(channel_\d+)?", name) for name in spec.channels)  # as a model calls unnamed ones
+    if (numbered and not set(spec.channels or [""]) <= set(names) - {""}) or not any(names):
         if width not in (0, len(names)):
             raise MoteletError(
                 f"{recording.file}: has {counted(len(names), 'channel')}, but the model takes {width}"
-                f"{f' ({listed(spec.channels)})' * any(spec.channels)}. Choose them with --channels or --columns."
+                f"{f' ({listed(spec.channels)})' * (not numbered)}. Choose them with --channels or --columns."
             )
         return list(range(len(names)))
     units = spec.units or ("",) * width

@@ -14,13 +14,19 @@ from typing import IO, Any
 from edge_runtime.errors import MoteletError
 from trainer.recordings import limits
 from trainer.recordings.limits import check_limit
+from trainer.recordings.names import SENSOR_IN_NAME, without_sensor
 from trainer.recordings.recording import NotARecording, listed
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".json", ".npz", ".ts", ".arff")
 _UNREAD = (".xlsx", ".xls", ".ods", ".cbor", ".gt3x", ".cwa", ".mat", ".npy", ".parquet", ".h5", ".tar", ".msgpack")
 # What apps export beside their samples.
 _BESIDE = re.compile(r"(^|/)(meta/[^/]*|(readme|licen[cs]e)[^/]*|(metadata|annotation)\.\w+)$", re.IGNORECASE)
-_BLOCK = 2**23
+_OTHER_SENSORS = re.compile(
+    r"(?<![a-z])(location|gps|barometer|pressure|light|proximity|battery|temperature|humidity|pedometer|microphone"
+    r"|compass|network|wifi|bluetooth|heartrate|brightness|activity)(?![a-z])|uncalibrated",
+    re.IGNORECASE,
+)
+_BLOCK = 2**21  # characters; larger blocks fall out of the cache and are slower
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,9 @@ class Source:
             stream: Any = stack.enter_context(
                 self.archive.open(self.member) if self.archive and self.member else self.path.open("rb")
             )
-            yield stack.enter_context(gzip.open(stream)) if self.name.lower().endswith(".gz") else stream
+            if self.name.lower().endswith(".gz"):
+                stream = stack.enter_context(gzip.open(stream))
+            yield stream
 
     def text(self, most_bytes: int) -> str:
         """The whole text, for formats that cannot be read in parts."""
@@ -59,9 +67,10 @@ class Source:
             if len(block) < _BLOCK - 1:  # the last; the first may be one short, for its byte-order mark
                 rest += block
                 continue
-            lines, _, rest = (rest + block).rpartition("\n")
+            lines, line_end, rest = (rest + block).rpartition("\n")
             check_limit(self.name, len(rest), limits.MAX_LINE_CHARACTERS, "characters in a line", "Is it a table?")
-            yield lines + "\n"
+            if line_end:
+                yield lines + line_end
         if rest:
             yield rest
 
@@ -127,7 +136,24 @@ def find_sources(paths: Sequence[Path], open_archives: ExitStack) -> tuple[list[
             check_limit(str(path), len(sources) + len(passed_over), limits.MAX_FILES, "files")
         if not usable:
             raise MoteletError(f"{path}: holds no recordings ({listed(SUFFIXES, 20)}; plain, gzipped or zipped).")
-    return list(sources.values()), passed_over
+    kept = list(sources.values())
+    # Phone apps export every sensor that was switched on; a file named like a motion sensor's shows such an export.
+    exports = {_without(SENSOR_IN_NAME, each) for each in kept if SENSOR_IN_NAME.search(PurePath(each.name).name)}
+    others = [
+        each
+        for each in kept
+        if not each.named
+        and _OTHER_SENSORS.search(PurePath(each.name).name)
+        and _without(_OTHER_SENSORS, each) in exports
+    ]
+    passed_over += [f"file {each.name}: not a calibrated motion sensor" for each in others]
+    unwanted = set(others)
+    return [each for each in kept if each not in unwanted], passed_over
+
+
+def _without(word: re.Pattern[str], source: Source) -> PurePath:
+    path = PurePath(source.name)
+    return path.parent / without_sensor(word.sub("", path.name))
 
 
 def _under(path: Path, open_archives: ExitStack) -> Iterator[Source]:

@@ -1,7 +1,9 @@
 """Reads any delimited table with one sample a row. There is no reader for a vendor: all of them come through here."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -10,18 +12,33 @@ from edge_runtime.errors import MoteletError
 from trainer.recordings import timing
 from trainer.recordings.cells import BLANK, LINE, OVERFULL, read_cells
 from trainer.recordings.columns import Roles, assign_roles, climbs, column_title, rarely_changes, unnamed_column
-from trainer.recordings.layout import PADDING, Layout
+from trainer.recordings.layout import MISSING, PADDING, Layout, find_layout, is_number
 from trainer.recordings.names import find_channel, plain_name, sensor_and_axis
 from trainer.recordings.options import ReadOptions
-from trainer.recordings.recording import NotARecording, Recording, Tags, as_samples, counted, listed, tidy_tag
+from trainer.recordings.recording import (
+    LARGEST_VALUE,
+    NotARecording,
+    Recording,
+    Tags,
+    as_samples,
+    counted,
+    listed,
+    tag_key,
+    tidy_tag,
+)
 from trainer.recordings.table_times import TableTimes
 from trainer.recordings.units import split_unit
 
-_LARGEST = 1e15  # loggers write the largest float for "no reading"; squares of such values overflow
+# What a serial monitor adds: colours, and the time at which the computer got each line, which is not the sample's.
+_MONITOR_MARKS = re.compile(r"^\d\d:\d\d:\d\d[.:]\d+ -?> ?|\x1b\[[\d;]*m", re.MULTILINE)
 
 
-def read_table(file: str, blocks: Iterable[str], layout: Layout, options: ReadOptions) -> Recording:
-    layout = _renamed(file, layout, options)
+def read_table(file: str, head: str, rest: Iterable[str], options: ReadOptions) -> Recording:
+    """`head` and `rest` are the file's text in blocks of whole lines."""
+    blocks: Iterable[str] = chain([head], rest)
+    if _MONITOR_MARKS.search(head, 0, 10_000):
+        head, blocks = _MONITOR_MARKS.sub("", head), (_MONITOR_MARKS.sub("", block) for block in blocks)
+    layout = _renamed(file, find_layout(file, head), options)
     roles = assign_roles(file, layout, options)
     clock = TableTimes(file, layout, roles, options)
     tagged = {"label": roles.label, "wearer": roles.wearer, "take": roles.take, "sensor": roles.sensor}
@@ -35,9 +52,13 @@ def read_table(file: str, blocks: Iterable[str], layout: Layout, options: ReadOp
     channels = _signals(file, frame, layout, roles, options)
     left_out = [f"{column_title(layout, column)}: {reason}" for column, reason in sorted(roles.left_out.items())]
     raw_times = clock.values(frame)
+    slower = [
+        column for column in channels if raw_times is not None and _is_slower(frame[str(column)], layout.cells(column))
+    ]
+    frame = frame.with_columns(_filled_in(frame[str(column)]) for column in slower)
     good = _good_rows(file, frame, layout, channels, raw_times, left_out)
     rows = slice(None) if good.all() else np.flatnonzero(good)
-    tags = {role: _tags(file, frame[role])[rows] for role in texts}
+    tags = {role: _tags(frame[role])[rows] for role in texts}
     samples = frame.select(map(str, channels)).to_numpy(order="c")[rows]
     lines = frame[LINE].to_numpy()[rows]
     del frame
@@ -57,13 +78,17 @@ def read_table(file: str, blocks: Iterable[str], layout: Layout, options: ReadOp
         tags.get("wearer", none),
         starts=np.zeros(1, int),
         left_out=left_out,
+        notes=[
+            f"{column_title(layout, column)} is filled only in some rows, and was interpolated" for column in slower
+        ],
     )
     if roles.label is not None and not recording.labels.values:
         recording.label_problem = f"{file}: {column_title(layout, roles.label)} is empty."
     if "text" in tags and 1 < len(tags["text"].values) < len(tags["text"].runs()) < len(samples) / 10:
         recording.label_problem = (
             (
-                f"{file}: {column_title(layout, roles.texts[0])} ({listed(tags['text'].values, 4)}) may hold the labels. "
+                f"{file}: {column_title(layout, roles.texts[0])} ({listed(tags['text'].values, 4)}) "
+                "may hold the labels. "
                 "If so, name it with --label-column; if not, give --label-column none."
             )
             if options.label_column is None
@@ -77,7 +102,7 @@ def read_table(file: str, blocks: Iterable[str], layout: Layout, options: ReadOp
         times, take, lines = None if times is None else times[order], take[order], np.sort(lines)
     breaks = np.zeros(len(samples) - 1, bool)
     for column in (recording.wearers, take):
-        breaks[column.runs()[1:-1] - 1] = True
+        breaks[column.renamed(map(tag_key, column.values)).runs()[1:-1] - 1] = True
     if times is None:
         _split_by_lines(recording, breaks, lines - layout.first_line - 1, blank)
     else:
@@ -109,7 +134,7 @@ def _signals(file: str, frame: pl.DataFrame, layout: Layout, roles: Roles, optio
             continue
         if wanted and None not in wanted:
             roles.left_out[column] = "not among --channels"
-        elif not filled:
+        elif not filled and not any(map(is_number, layout.cells(column))):
             roles.left_out[column] = "it holds no numbers"
         elif sensor_and_axis(layout.names[column])[1] or options.columns:
             continue
@@ -133,13 +158,26 @@ def _signals(file: str, frame: pl.DataFrame, layout: Layout, roles: Roles, optio
     return channels
 
 
+def _is_slower(cells: pl.Series, sample: list[str]) -> bool:
+    """Whether a column is often empty for a few rows, as when its sensor is slower than another in the file."""
+    often = cells.null_count() > 0.3 * len(cells) and cells.is_null().rle_id()[-1] > max(20, len(cells) / 50)
+    return often and all(is_number(cell) or cell.lower() in MISSING for cell in sample)
+
+
+def _filled_in(cells: pl.Series) -> pl.Series:
+    runs = cells.is_null().rle().struct.unnest()
+    lengths, empty = runs["len"].to_numpy(), runs["value"].to_numpy()
+    outage = np.repeat(empty & (lengths > timing.GAP_STEPS * (np.median(lengths[empty]) + 1)), lengths)
+    return cells.interpolate().set(pl.Series(outage), None)
+
+
 def _good_rows(
     file: str, frame: pl.DataFrame, layout: Layout, channels: list[int], times: np.ndarray | None, left_out: list[str]
 ) -> np.ndarray:
     """Marks the rows that are whole samples, and says in `left_out` what is wrong with the others."""
     faults = {"more cells than there are columns": frame[OVERFULL].to_numpy()}
     for column in channels:
-        readable = (frame[str(column)].abs() < _LARGEST).fill_null(False)
+        readable = (frame[str(column)].abs() < LARGEST_VALUE).fill_null(False)
         if not readable.all():
             faults[f"no number in {column_title(layout, column)}"] = ~readable.to_numpy()
     if times is not None:
@@ -154,11 +192,14 @@ def _good_rows(
             good[rows] = False
     if not filled:
         raise NotARecording(f"{file}: has no rows under its header.")
-    if 2 * np.count_nonzero(good) < filled:
+    # One outage may be long, but faults all through a file mean that it is being misread.
+    faulty_runs = np.count_nonzero(np.diff(good[~frame[BLANK].to_numpy()].view(np.int8)) < 0)
+    usable = np.count_nonzero(good) / filled
+    if usable < 0.1 or (usable < 0.8 and faulty_runs > max(3, filled / 100)):
         _, line, reason = max(found)
         raise MoteletError(
             f"{file}, line {line}: {reason}; {filled - np.count_nonzero(good):,} of {filled:,} rows are unusable. "
-            "Choose the columns that are filled with --channels, or name them with --columns."
+            "Mend them, or choose other columns with --channels."
         )
     return good
 
@@ -168,7 +209,7 @@ def _rows_left_out(lines: np.ndarray, reason: str) -> str:
     return f"{counted(len(lines), 'row')} (line{'s' * (len(lines) > 1)} {listed(lines[:8])}{more}): {reason}"
 
 
-def _tags(file: str, cells: pl.Series) -> Tags:
+def _tags(cells: pl.Series) -> Tags:
     runs = cells.rle().struct.unnest()
     per_run = Tags.of(runs["value"].cast(pl.String).to_list())
     per_run = per_run.renamed(tidy_tag(str(value).strip(PADDING + '"')) for value in per_run.values)

@@ -16,9 +16,11 @@ from trainer.recordings.recording import Recording
 from trainer.recordings.units import SECONDS, known_unit
 
 _STATED_RATES = (
-    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\brate|\bodr|\bfs|measurement frequency)(?:[ _(\[]*hz)?[\s\"),;:=\]]*(\d+(?:[.,]\d+)?)\b(?! ?[km]hz)",
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|\brate|\bodr|\bfs|measurement frequency)"
+    r"(?:[ _(\[]*hz)?[\s\"),;:=\]]*(\d+(?:[.,]\d+)?)\b(?! ?[km]hz)",
     r"\bat (\d+(?:\.\d+)?) ?hz",
 )
+_FASTEST_HZ = 10_000
 _UNSURE_DATE = "the date could be day or month first, so clock times are not given; --date-order dmy or mdy settles it"
 
 
@@ -47,7 +49,7 @@ class TableTimes:
             for column in (*roles.stamp[:1], *roles.unread_times):
                 raise MoteletError(
                     f"{file}, line {layout.first_line + 1}: the times in {column_title(layout, column)}, such as "
-                    f"{layout.cells(column)[0][:40]!r}, are not understood. Write them as seconds or as "
+                    f"{layout.odd_cell(column)}, are not understood. Write them as seconds or as "
                     "2024-01-31 13:45:00.250, or give --rate to do without them."
                 )
 
@@ -70,6 +72,7 @@ class TableTimes:
             return None
         if self.format:
             seconds = (values - values[0]) / 1e6
+            recording.origin_s = values[0] / 1e6 - (self.format.offset_s or 0)
             if not self.format.dated:
                 return seconds + dates.DAY_S * np.append(0, np.cumsum(np.diff(seconds) < -dates.DAY_S / 2))
             recording.clock = dates.as_clock(values[0]) if self.sure else None
@@ -79,7 +82,8 @@ class TableTimes:
         if unit is None:
             return None
         seconds, epoch = timing.to_seconds(values, unit)
-        recording.clock = None if epoch is None else dates.as_clock(epoch)
+        if epoch is not None:
+            recording.clock, recording.origin_s = dates.as_clock(epoch), epoch / 1e6
         self._clock_from_text(self.stamps[:1], seconds[0], recording)  # local time, where epochs are UTC
         return seconds
 
@@ -100,6 +104,11 @@ class TableTimes:
         title = column_title(self.layout, self.column)
         in_name = map(known_unit, words(self.layout.names[self.column]))
         named = [unit for unit in (self.options.time_unit, self.layout.units[self.column], *in_name) if unit in SECONDS]
+        if named and not self.options.time_unit and 0 < timing.mean_step(values) * SECONDS[named[0]] < 1 / _FASTEST_HZ:
+            raise MoteletError(
+                f"{self.file}: {title} says {named[0]}, which would be over {_FASTEST_HZ:,} samples a second. "
+                "Give the true unit with --time-unit."
+            )
         if named:
             return named[0]
         unit = timing.guess_time_unit(f"{self.file}, line {self.layout.first_line + 1}: {title}", values)
@@ -114,12 +123,14 @@ class TableTimes:
         return [f"{found[0][1]} {found[1][1]}"] if found[0] and found[1] else []
 
     def _clock_from_text(self, stamps: list[str], at_s: float, recording: Recording) -> None:
-        parsed = dates.parse_dates(stamps, self.date_order) if stamps else None
-        if parsed and np.isfinite(parsed[0][0]):
-            if not parsed[1]:
-                recording.notes += [] if recording.clock else [_UNSURE_DATE]
-            elif recording.clock is None:
-                recording.clock = dates.as_clock(parsed[0][0] - at_s * 1e6)
-            else:  # the epoch is the finer time; the text only shows the zone
-                ahead_s = (dates.as_clock(parsed[0][0]) - recording.clock) / np.timedelta64(1, "s")
-                recording.clock += np.timedelta64(round(ahead_s / 900) * 900, "s")
+        parsed = (dates.parse_dates(stamps, self.date_order or order) for order in ("dmy", "mdy"))
+        clocks = {dates.as_clock(found[0][0] - at_s * 1e6) for found in parsed if found and np.isfinite(found[0][0])}
+        if recording.clock is not None:  # an epoch is the finer time; the text only shows the time zone
+            ahead_s = min(
+                (float((clock - recording.clock) / np.timedelta64(1, "s")) for clock in clocks), key=abs, default=0
+            )
+            recording.clock += np.timedelta64(round(ahead_s / 900) * 900 if abs(ahead_s) < dates.DAY_S else 0, "s")
+        elif len(clocks) == 1:
+            recording.clock = clocks.pop()
+        elif clocks:
+            recording.notes.append(_UNSURE_DATE)

@@ -43,13 +43,17 @@ def mean_step(values: np.ndarray) -> float:
     return float(moving[usual].sum() / (len(steps) - np.count_nonzero(~usual)))
 
 
+def counts_from_1970(seconds: float) -> bool:
+    return _EPOCH_S[0] < seconds < _EPOCH_S[1]
+
+
 def guess_time_unit(where: str, values: np.ndarray) -> str | None:
     """The unit in which these times give a rate that a motion sensor could have; None if they only count rows."""
     step, middle = mean_step(values), float(values[len(values) // 2])
     fitting = [
         unit for unit in ("s", "ms", "us", "ns") if _LIKELY_HZ[0] * step < 1 / SECONDS[unit] < _LIKELY_HZ[1] * step
     ]
-    dated = [unit for unit in ("s", "ms", "us", "ns") if _EPOCH_S[0] < middle * SECONDS[unit] < _EPOCH_S[1]]
+    dated = [unit for unit in ("s", "ms", "us", "ns") if counts_from_1970(middle * SECONDS[unit])]
     if _SPREADSHEET_DAYS[0] < middle < _SPREADSHEET_DAYS[1] and 0 < step < 1e-5:
         return "days"
     if fitting or dated:
@@ -66,7 +70,7 @@ def guess_time_unit(where: str, values: np.ndarray) -> str | None:
 def to_seconds(values: np.ndarray, unit: str) -> tuple[np.ndarray, float | None]:
     """Seconds; and, if the values count from 1970, the microsecond from which those seconds now run."""
     since_1970 = (values[0] - (_SPREADSHEET_1970 if unit == "days" else 0)) * SECONDS[unit]
-    if _EPOCH_S[0] < since_1970 < _EPOCH_S[1]:
+    if counts_from_1970(since_1970):
         return (values - values[0]) * SECONDS[unit], since_1970 * 1e6
     return (values if unit == "s" else values / (1 / SECONDS[unit])), None
 
@@ -130,7 +134,8 @@ def _spread(times: np.ndarray, breaks: np.ndarray, period: float) -> np.ndarray:
     spans = np.diff(times[firsts], append=np.inf)
     tick = np.median(spans[:-1]) if len(spans) > 1 else period
     followed = (spans > 0) & (spans < max(1.9 * tick, GAP_STEPS * period))
-    steps = np.where(followed, spans / sizes, period)
+    steps = spans / sizes
+    steps[~followed] = np.median(steps[followed]) if followed.any() else period
     starts = times[firsts]
     if len(firsts) > 2 and followed[0] and sizes[0] < sizes[1]:  # logging began part of the way through a tick
         steps[0] = spans[0] / sizes[1]
@@ -152,5 +157,5 @@ def takes_between_blanks(blank: np.ndarray) -> np.ndarray:
     if usual < 8 or not (closed or (alike.sum() >= 3 and lengths[alike].sum() > 0.7 * len(filled))):
         return filled[:0]
     # Where takes have one length, two neighbours that add up to it are one take with a stray blank line inside.
-    stray = (lengths[:-1] + lengths[1:] == usual) & (np.mean(lengths == usual) > 0.5)
+    stray = (lengths[:-1] + lengths[1:] == usual) & (2 * usual * np.count_nonzero(lengths == usual) > len(filled))
     return filled[cuts[~stray]]

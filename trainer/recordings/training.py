@@ -14,7 +14,8 @@ from trainer.recordings.names import find_channel
 from trainer.recordings.options import check_rate
 from trainer.recordings.recording import Recording, counted, listed
 from trainer.recordings.resampling import SAME_RATE
-from trainer.recordings.segments import segments
+from trainer.recordings.scales import channel_factors, measure_levels, sample_blocks
+from trainer.recordings.segments import match_channels, segments
 from trainer.recordings.windows import TAKE_LENGTHS, Windows, default_hop, model_windows, require_labels
 
 _WINDOW_S = 2.5
@@ -46,7 +47,10 @@ def training_windows(
         labelled, spec, None if window is None else sample_count("--window", window, spec.rate_hz, 2)
     )
     step = default_hop(length) if hop is None else sample_count("--hop", hop, spec.rate_hz, 1)
-    windows = model_windows(labelled, replace(spec, window=length, hop=step, takes=takes), labelled_only=True)
+    spec = replace(spec, window=length, hop=step, takes=takes, levels=_levels(labelled, spec))
+    # Classes differ in how hard they move, so among training files only gravity can show another unit.
+    by_gravity = replace(spec, levels=tuple((gravity, 0.0) for gravity, _ in spec.levels))
+    windows = model_windows(labelled, by_gravity, labelled_only=True)
 
     if takes and any(each.kind == "stream" for each in labelled):
         notes.append(f"each short take is one example of {length} samples")
@@ -57,7 +61,7 @@ def training_windows(
             f"no window is mostly {listed(sorted(map(str, lost)))}, so the model lacks it; try a shorter --window"
         )
     original = np.flatnonzero([bool(each.labels.values) for each in recordings])
-    return replace(windows, recording=original[windows.recording], notes=windows.notes + notes)
+    return replace(windows, spec=spec, recording=original[windows.recording], notes=windows.notes + notes)
 
 
 def sample_count(option: str, length: str | int, rate_hz: float | None, least: int) -> int:
@@ -90,7 +94,18 @@ def _channels(recordings: Sequence[Recording], notes: list[str]) -> InputSpec:
                 notes.append(f"left out the channel {name!r}, which most recordings lack")
             else:
                 units[index] = units[index] or unit
-    return InputSpec(first.channels, tuple(units), first.unit_scales or (1.0,) * len(units))
+    return InputSpec(
+        first.channels if any(first.channels) else (), tuple(units), first.unit_scales or (1.0,) * len(units)
+    )
+
+
+def _levels(recordings: Sequence[Recording], spec: InputSpec) -> tuple[tuple[float, float], ...]:
+    blocks = []
+    for each in [each for each in recordings if any(each.units)] or recordings:
+        order = match_channels(each, spec)
+        to_units = channel_factors(each, order, spec, []) * spec.unit_scales
+        blocks.append(sample_blocks(each.samples)[:, :, order] * to_units)
+    return measure_levels(blocks, spec)
 
 
 def _rate(recordings: Sequence[Recording], model_rate: float | None) -> float | None:

@@ -44,7 +44,7 @@ class Windows:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         return replace(
             self, **{name: value[indexes] for name, value in values.items() if isinstance(value, np.ndarray)}
-        )  # type: ignore[arg-type]
+        )
 
     def spelled_as(self, labels: Sequence[Tag]) -> "Windows":
         """With each label in the spelling and type that it has among a model's `labels`, if it is there."""
@@ -79,7 +79,7 @@ def model_windows(recordings: Sequence[Recording], spec: InputSpec, labelled_onl
                 segment.labels.codes, starts, window if samples is segment.samples else len(segment.samples)
             )
             if labelled_only:
-                tally["unlabelled"] += np.count_nonzero(codes < 0)
+                tally["unlabelled"] += int(np.count_nonzero(codes < 0))
                 starts, codes = starts[codes >= 0], codes[codes >= 0]
             if len(starts):
                 size += len(starts) * window * samples.shape[1]
@@ -197,7 +197,7 @@ def _gather(
         start_s,
         start_s + length * step,
         clock + np.rint(np.nan_to_num(start * step) * 1e6).astype("timedelta64[us]"),
-        int(unlabelled),
+        unlabelled,
         list(dict.fromkeys([*reading_notes(recordings), *notes])),
     )
 
