@@ -68,9 +68,31 @@ def _heads(rng: np.random.Generator) -> Iterator[Node]:
         yield stages.shapelets(cells(length + positions - 1), shapes, round(260 * length**0.5), 3)
 
 
+def _words(rng: np.random.Generator) -> Iterator[Node]:
+    for width, bits in product((1, 6, 31), range(1, 6)):
+        symbols = stages.symbolise(cells(width), np.sort(motion(rng, width, 2**bits - 1)))
+        yield symbols
+        for rows in (2, 30):  # equal words cannot be abandoned
+            yield stages.lookup(symbols, np.zeros((rows, width), int), np.arange(rows))
+            yield stages.lookup(symbols, rng.integers(2**bits, size=(rows, width)), np.arange(rows))
+
+
+def _shapes(rng: np.random.Generator) -> Iterator[Node]:
+    for centres, channels, steps, share in product((1, 5), (1, 3), (3, 16, 63), (0, 0.3, 1)):
+        reach = round(share * (steps - 1))
+        yield stages.correlate(cells(channels * steps), motion(rng, centres, channels, steps), reach)
+    for classes, each in product((2, 7, 20), (1, 3, 8)):
+        yield stages.membership(cells(2 * classes * each), [each] * classes, 10)
+    for depth, length, positions, norm in product((1, 4), (3, 7, 24, 63), (1, 30), (0, 260)):
+        chain = [*range(1, depth), -1]
+        forks = [stages.Fork(0, motion(rng, length), round(norm * length**0.5), 900, 999, to, to) for to in chain]
+        yield stages.tree([cells(length + positions - 1)], forks)
+
+
 def samples() -> Iterator[tuple[int, list[Node]]]:
     """Stages, in batches that share a number of channels."""
     rng = np.random.default_rng(0)
     yield 3, [*_statistics(rng), *_heads(rng)]
+    yield 3, [*_words(rng), *_shapes(rng)]
     for channels in (1, 2, 3, 4, 6, 9, 15, 24, 45, 130, 256):
         yield channels, list(conditions(channels))

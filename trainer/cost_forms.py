@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge_runtime.listing import Stage
+from edge_runtime.stages.tree import ROW
 
 
 class Form(NamedTuple):
@@ -48,6 +49,30 @@ def _nearest(stage: Stage) -> Form:
     return Form(f"nearest {_bits(stage) if width <= 32 else 'long'}", (1, rows, rows * width))
 
 
+def _lookup(stage: Stage) -> Form:
+    rows, bits = stage.params
+    return Form(f"lookup {bits}", (1, rows, rows * stage.inputs[0].size))
+
+
+def _correlate(stage: Stage) -> Form:
+    (steps, reach), width, centres = stage.params, stage.inputs[0].size, stage.out.size // 2
+    shifts = centres * (2 * reach + 1)
+    products = (shifts * steps - centres * reach * (reach + 1)) * (width // steps)
+    return Form("correlate", (1, width, centres, centres * width, shifts, shifts * (width // steps), products))
+
+
+def _tree(stage: Stage) -> Form:
+    """Each term is the most that any path has of it."""
+    steps, nodes = stage.params
+    rows = np.frombuffer(stage.table, "<i2")[: nodes * ROW].reshape(nodes, ROW).tolist()
+    most = np.zeros((nodes + 1, 5), int)  # the last row stands for every leaf
+    for node, (_, length, norm, *_, near, far) in reversed(list(enumerate(rows))):
+        positions, normalised = steps - length + 1, norm > 0
+        own = 1, positions, positions * length, normalised * positions, normalised * positions * length
+        most[node] = np.maximum(most[max(near, -1)], most[max(far, -1)]) + own
+    return Form("tree", (1, *most[0].tolist()))
+
+
 def _by_output(stage: Stage) -> Form:
     return Form(stage.name, (1, stage.out.size))
 
@@ -73,6 +98,11 @@ _FORMS: dict[str, Callable[[Stage], Form]] = {
     "shapelets": _shapelets,
     "project": _project,
     "nearest": _nearest,
+    "symbolise": lambda stage: Form("symbolise", (1, stage.inputs[0].size, stage.out.size)),
+    "lookup": _lookup,
+    "correlate": _correlate,
+    "membership": lambda stage: Form("membership", (1, stage.inputs[0].size, stage.inputs[1].size)),
+    "tree": _tree,
 }
 
 

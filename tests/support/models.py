@@ -1,5 +1,7 @@
 """Small models and windows for tests."""
 
+from functools import cache
+
 import numpy as np
 
 from trainer.input_spec import InputSpec
@@ -42,6 +44,14 @@ def gestures(cases=60, shape=(3, 48), classes=3, seed=0):
     return X, np.array([f"move {label}" for label in y]), np.arange(cases) // classes % 5
 
 
+@cache
+def small_model(labels=("a", "b", "c"), channels=None):
+    """Three classes by the mean of channel 0 in windows of (3, 16): low, middle and high."""
+    mean = stages.mean(stages.condition((3, 16), 0, 2, 0, 30000))
+    return build(stages.nearest(mean, np.array([[-900], [0], [900]]), [0, 1, 2]), (3, 16), labels, channels)
+
+
+@cache
 def every_stage(seed=0):
     """A model that uses each stage, and each form of it that C has, with tables at the edge of what is allowed."""
     rng = np.random.default_rng(seed)
@@ -80,4 +90,16 @@ def every_stage(seed=0):
         stages.nearest(point, cells(7, point.size, top=top), np.arange(7) % 3)
         for point, top in ((narrow, 127), (wide, 2047), (join(shapes), 2047), (x, 2047), (ramps, 511))
     ]
+    for values, letters in ((narrow, 2), (wide, 20), (part(x, 3, 37), 7)):
+        symbols = stages.symbolise(values, np.sort(cells(values.size, letters - 1)))
+        decisions.append(stages.lookup(symbols, rng.integers(letters, size=(9, values.size)), np.arange(9) % 3))
+    for channels, reach, top in (([normal], 63, 900), ([x, y, z], 2, 300)):
+        distances = stages.correlate(join(channels), cells(4, len(channels), channels[0].size, top=top), reach)
+        decisions.append(stages.membership(distances, [1, 2, 1], 3))
+    forks = [
+        stages.Fork(2, cells(9), 0, 1500, 1600, 1, 2),
+        stages.Fork(0, cells(30, top=600), 2000, 1420, 0, -1, -2),
+        stages.Fork(0, cells(128), 0, 1830, 2047, -3, -1),
+    ]
+    decisions.append(stages.tree([x, y, z], forks))
     return build(stages.vote(decisions))

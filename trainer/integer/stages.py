@@ -1,12 +1,15 @@
 """One function for each stage of the runtime, giving the node that describes it. docs/format.md defines them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from edge_runtime.arithmetic import LIMIT
-from trainer.integer.graph import DECISION, Node, Value, join, pack_table
+from edge_runtime.stages.membership import CURVE, FULL
+from edge_runtime.stages.tree import ROW
+from trainer.integer.graph import DECISION, Node, Value, join, pack_table, part
 
 MOST_GROUP = 4096
 MOST_ROWS = 0xFFFF
@@ -114,3 +117,57 @@ def nearest(point: Value, prototypes: np.ndarray, classes: ArrayLike) -> Node:
 
 def vote(decisions: Sequence[Node]) -> Node:
     return decisions[0] if len(decisions) == 1 else Node("vote", DECISION, (join(decisions),))
+
+
+def symbolise(values: Value, breakpoints: np.ndarray) -> Node:
+    """`breakpoints` is (values, letters - 1). The alphabet is padded to a power of two with letters that never occur."""
+    letters = 1 << breakpoints.shape[1].bit_length()
+    padded = np.pad(breakpoints, ((0, 0), (0, letters - 1 - breakpoints.shape[1])), constant_values=LIMIT)
+    return Node("symbolise", values.size * (letters + 1), (values,), (letters,), pack_table(padded))
+
+
+def lookup(symbols: Node, words: np.ndarray, classes: ArrayLike) -> Node:
+    """1-NN from the word that `symbols`, a symbolise stage, spells to the rows of `words`."""
+    rows, width = words.shape
+    bits = symbols.params[0].bit_length() - 1
+    stream = (words[:, :, None] >> np.arange(bits) & 1).reshape(rows, -1)
+    packed = np.packbits(np.pad(stream, ((0, 0), (0, -stream.shape[1] % 16))), axis=1, bitorder="little").view("<i2")
+    inputs = part(symbols, 0, width), part(symbols, width, symbols.size - width)
+    return Node("lookup", DECISION, inputs, (rows, bits), pack_table(np.column_stack([classes, packed])))
+
+
+def correlate(channels: Value, centres: np.ndarray, reach: int) -> Node:
+    """`centres` is (centres, channels, steps), normalised as `channels` is."""
+    return Node("correlate", 2 * len(centres), (channels,), (centres.shape[2], reach), pack_table(centres))
+
+
+def membership(distances: Value, centres_by_class: Sequence[int], exponent: float) -> Node:
+    """A centre weighs (nearest distance / its distance) ** `exponent`."""
+    curve = np.rint(FULL * np.linspace(0, 1, CURVE) ** exponent)
+    table = pack_table(np.concatenate([curve, centres_by_class]))
+    return Node("membership", DECISION, (distances,), (), table, scratch=len(centres_by_class))
+
+
+class Fork(NamedTuple):
+    """A node of a tree. A child is the index of a later fork, or -1 - class."""
+
+    channel: int
+    shapelet: np.ndarray
+    norm: int  # 0 compares raw values
+    threshold: int
+    farthest: int
+    near: int
+    far: int
+
+
+def tree(channels: Sequence[Node], forks: Sequence[Fork]) -> Node:
+    """Reads only those of `channels`, which are of one length, that the forks use."""
+    used = sorted({fork.channel for fork in forks})
+    rows, start = [], ROW * len(forks)
+    for channel, shapelet, norm, *rest in forks:
+        rows += [used.index(channel), len(shapelet), norm, *divmod(start, 1 << 15), *rest]
+        start += len(shapelet)
+    table = pack_table(np.concatenate([rows, *(fork.shapelet for fork in forks)]))
+    scratch = max(len(fork.shapelet) for fork in forks)
+    inputs = (join(channels[channel] for channel in used),)
+    return Node("tree", DECISION, inputs, (channels[0].size, len(forks)), table, scratch)
