@@ -10,7 +10,9 @@ from trainer.methods import METHODS, load
 if TYPE_CHECKING:
     from trainer.compact import CompactClassifier as CompactClassifier
     from trainer.nsds import NSDSClassifier as NSDSClassifier
+    from trainer.recordings import model_windows as model_windows
     from trainer.recordings import read_recordings as read_recordings
+    from trainer.recordings import training_windows as training_windows
 
 # Imported on first use, so that the command line starts at once.
 _LAZY = {
@@ -18,6 +20,8 @@ _LAZY = {
     for path in (
         *METHODS.values(),
         "trainer.recordings:read_recordings",
+        "trainer.recordings:training_windows",
+        "trainer.recordings:model_windows",
     )
 }
 __all__ = ["InputSpec", "ModelError", "MoteletError", "load"]

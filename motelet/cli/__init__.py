@@ -8,7 +8,7 @@ import typer
 
 from edge_runtime.errors import MoteletError
 
-COMMANDS = ("demo", "train", "evaluate", "predict", "info", "export", "profile", "verify")
+COMMANDS = ("demo", "inspect", "train", "evaluate", "predict", "info", "export", "profile", "verify")
 
 app = typer.Typer(
     help="Turn labelled motion recordings into a classifier of a few kilobytes for a microcontroller.",

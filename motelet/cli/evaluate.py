@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from edge_runtime.errors import MoteletError
 from motelet.cli.arguments import AsJson, DataPaths, ModelPath
 from motelet.cli.data_options import reads_data
 from motelet.cli.output import print_json, print_scores, say
@@ -12,12 +13,22 @@ def evaluate(model_path: ModelPath, data: DataPaths, reading: dict[str, Any], as
     """Score a saved model on labelled recordings."""
     from trainer.model import IntegerModel
     from trainer.recordings import model_windows, read_recordings
+    from trainer.recordings.recording import listed
     from trainer.scoring import Scores
 
     model = IntegerModel.open(model_path)
     windows = model_windows(read_recordings(data, **reading), model.spec, labelled_only=True)
     windows = windows.spelled_as(model.fields["labels"])
+    known, found = model.fields["labels"], list(dict.fromkeys(windows.y.tolist()))
+    unknown = [label for label in found if label not in known]
+    if unknown == found:
+        raise MoteletError(
+            f"{windows.file[0]}: the data's labels ({listed(found)}) are none of the model's ({listed(known)}). "
+            "Say where the labels are with --label-column, --pattern or --labels, or use `motelet predict`."
+        )
     say(*windows.notes)
+    if unknown:
+        say(f"the model has no class {listed(unknown)}, so those windows count as wrong")
     scores = Scores.of(windows.y, model.predict(windows.X))
     if as_json:
         print_json(scores.summary() | {"unlabelled": windows.unlabelled})

@@ -8,6 +8,7 @@ import typer
 from edge_runtime.errors import MoteletError
 from motelet.cli.arguments import AsJson, DataPaths, Seed
 from motelet.cli.data_options import reads_data
+from motelet.cli.folds import Folds, print_folds
 from motelet.cli.output import print_json, print_scores, progress, say, shown
 from trainer.methods import METHODS, classifier_class
 
@@ -50,6 +51,7 @@ def train(
     window: Window = None,
     hop: Hop = None,
     model_rate: ModelRate = None,
+    folds: Folds = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -58,13 +60,15 @@ def train(
     with progress() as step:
         step("Reading recordings")
         from trainer.cost import model_cost
+        from trainer.folds import score_by_wearer
         from trainer.recordings import read_recordings, training_windows
         from trainer.training_run import fitted, score_held_out
 
         classifier = classifier_class(method)(random_state=seed)
         windows = training_windows(read_recordings(data, **reading), window, hop, model_rate)
         say(*windows.notes)
-        held_out = score_held_out(classifier, windows, seed, step)
+        by_wearer = score_by_wearer(classifier, windows, step) if folds else None
+        held_out = None if folds else score_held_out(classifier, windows, seed, step)
         step(f"Training on all {len(windows):,} windows")
         model = fitted(classifier, windows).model_
     cost = model_cost(model, "cortex-m0")
@@ -72,8 +76,12 @@ def train(
 
     if as_json:
         scored = held_out and held_out.scores.summary() | {"held_out": held_out.split.held_out}
+        scored = by_wearer.summary() if by_wearer else scored
         print_json({"model": str(output), "bytes": len(model.data), **(scored or {"accuracy": None})})
         return
-    print_held_out(held_out)
+    if by_wearer:
+        print_folds(by_wearer)
+    else:
+        print_held_out(held_out)
     print(f"\nSaved {shown(output)}: {len(model.data):,} bytes, fitted to all {len(windows):,} windows.")
     print(*cost.lines(), sep="\n")

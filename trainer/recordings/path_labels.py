@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 
 from edge_runtime.errors import MoteletError
@@ -27,17 +27,17 @@ def path_parts(file: str) -> list[str]:
 
 
 def _label_in(name: str) -> str | None:
-    """ "walk" from "walk.3f2a", "walk_02", "walk (1)", "user3_walk_acc" or "walk-2024-01-31_10-15-00"."""
+    """Finds "walk" in "walk.3f2a", "walk_02", "walk (1)", "user3_walk_acc" or "walk-2024-01-31_10-15-00"."""
     name = _WEARER.sub("", SENSOR_IN_NAME.sub("", name.split(".")[0]))
-    name = re.sub(r"\d{4}-?\d\d-?\d\d.*", "", name)
+    name = re.sub(r"\d{4}-?\d\d-?\d\d.*|\bwith(out)? g\b", "", name)
     name = re.sub(r"([ _-]+(take|trial|rep|sample|part))?[\d ()_-]*$", "", name[:255]).strip(" _-")
     name = re.sub(r"^\d+[ _-]+", "", name)
     return None if _SAYS_NOTHING.fullmatch(name) else name
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """{label} and {wearer} capture, * is any text within one name, and / parts folders."""
-    pieces = re.split(r"(\{\w*\}|\*+)", _EXTENSIONS.sub("", pattern.replace("\\", "/"), count=1))
+    """{label} and {wearer} capture, * is any text within one name, # is a number, and / parts folders."""
+    pieces = re.split(r"(\{\w*\}|\*+|#)", _EXTENSIONS.sub("", pattern.replace("\\", "/"), count=1))
     fields = [piece for piece in pieces[1::2] if piece[0] == "{"]
     if not fields or len(set(fields)) < len(fields) or not set(fields) <= {"{label}", "{wearer}"} or len(pieces) > 17:
         raise MoteletError(
@@ -45,7 +45,10 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
             "as in '{wearer}-{label}-*'."
         )
     pieces[::2] = map(re.escape, pieces[::2])
-    pieces[1::2] = [f"(?P<{piece[1:-1]}>[^/]+?)" if piece[0] == "{" else "[^/]*?" for piece in pieces[1::2]]
+    pieces[1::2] = [
+        f"(?P<{piece[1:-1]}>[^/]+?)" if piece[0] == "{" else r"\d+" if piece == "#" else "[^/]*?"
+        for piece in pieces[1::2]
+    ]
     return re.compile(f"(?:^|/){''.join(pieces)}$", re.IGNORECASE)
 
 
@@ -70,37 +73,62 @@ def wearers_from_paths(recordings: Sequence[Recording]) -> None:
             recording.wearers = Tags.constant(names[-1], recording.rows)
 
 
-def labels_from_paths(recordings: Sequence[Recording]) -> None:
-    """Labels each recording by its name or its folder, whichever the whole set shows to be the label."""
-    paths = [["", "", *path_parts(recording.file)] for recording in recordings]
-    names = [_label_in(path[-1]) for path in paths]
-    folders = [
-        _label_in(path[-2]) or (None if name else _label_in(path[-3])) for path, name in zip(paths, names, strict=True)
-    ]
-    if len({path[-2] for path in paths}) > 1 and all(path[-2].isdecimal() for path in paths) and not any(names):
-        folders = [path[-2] for path in paths]
-    folders_of: dict[str, set[str]] = defaultdict(set)
-    for name, folder in zip(names, folders, strict=True):
-        if name and folder:
-            folders_of[tag_key(name)].add(tag_key(folder))
-    several_folders = len({tag_key(folder) for folder in folders if folder}) > 1
-    # Edge Impulse's label.id names are labels wherever they lie.
-    by_name = all(names) and (not several_folders or not all(folders) or all("." in path[-1] for path in paths))
-    problem = None
-    if not by_name and len(folders_of) > 1 and any(len(found) > 1 for found in folders_of.values()):
-        problem = (
-            f"either the folders ({listed(sorted(set(filter(None, folders))), 3)}) or the files' names "
-            f"({listed(sorted(folders_of), 3)}) could be the labels. Say which, with --pattern '{{label}}/*' or "
-            "--pattern '{wearer}/{label}'."
-        )
-    for recording, name, folder in zip(recordings, names, folders, strict=True):
-        use_folder = not by_name and (several_folders or not any(names))
-        label = folder if use_folder and folder else name
-        if problem or not label:
-            recording.label_problem = f"{recording.file}: " + (
-                problem
-                or "has no label column, and its name gives no label. Use --label-column, --pattern or --labels."
+def _find_labels(paths: list[list[str]]) -> tuple[Sequence[str | None], str]:
+    """A label for each path and where they are from. Raises MoteletError if two levels could each be the labels."""
+    levels = [[_label_in(path[-depth]) for path in paths] for depth in (1, 2, 3)]
+    keys = [[tag_key(label or "") for label in level] for level in levels]
+    varying = [depth for depth, level in enumerate(levels) if all(level) and len(set(keys[depth])) > 1]
+    if all(levels[0]) and all(re.search(r"\.\w{6}", path[-1]) for path in paths):
+        return levels[0], "file"  # Edge Impulse's label.id names are labels wherever they lie
+    if not varying:
+        for depth in (1, 2):  # classes that are numbers
+            names = [path[-depth].split(".")[0] for path in paths]
+            if all(map(str.isdecimal, names)) and 1 < len(set(names)) <= len(paths) / 2:
+                return names, "file" if depth == 1 else "folder"
+        nearest = [next(filter(None, labels), None) for labels in zip(*levels, strict=True)]
+        return nearest, "file" if any(levels[0]) else "folder"
+
+    chosen = varying[0]
+    for outer in varying[1:]:
+        pairs = set(zip(keys[chosen], keys[outer], strict=True))
+        if len(pairs) > len(set(keys[chosen])):  # the same names occur in several folders
+            inner_place = "/*" * chosen
+            raise MoteletError(
+                f"either the folders ({listed(sorted(set(keys[outer])), 3)}) or the names in them "
+                f"({listed(sorted(set(keys[chosen])), 3)}) could be the labels. Say which, with "
+                f"--pattern '{{label}}{'/*' * outer}' or --pattern '{{label}}{inner_place}'; {{wearer}} marks wearers."
             )
-        else:
+        if outer == 1 or len(pairs) > len(set(keys[outer])):
+            chosen = outer
+    if _has_two_factors(set(keys[chosen])):
+        raise MoteletError(
+            f"names such as {listed(sorted(set(map(str, levels[chosen]))), 3)} seem to hold more than a label. "
+            f"Say which part it is, as in --pattern '{{wearer}}-{{label}}-*{'/*' * chosen}'; "
+            "in a pattern * is any text and # a number."
+        )
+    return levels[chosen], "folder" if chosen else "file"
+
+
+def _has_two_factors(names: set[str]) -> bool:
+    """Whether two parts of these names vary independently, as in ann-walk, ann-run, bob-walk and bob-run."""
+    parts = list(zip(*(re.split("[-_ ]+", name)[:6] for name in names), strict=False))
+    for one, other in combinations(parts, 2):
+        sizes, pairs = (len(set(one)), len(set(other))), len(set(zip(one, other, strict=True)))
+        if pairs > max(sizes) + (min(sizes) == 2 == max(sizes)) and pairs >= 0.5 * sizes[0] * sizes[1]:
+            return True
+    return False
+
+
+def labels_from_paths(recordings: Sequence[Recording]) -> None:
+    """Labels each recording by its name or a folder's, whichever the whole set shows to be the label."""
+    problem = "has no label column, and its name gives no label. Use --label-column, --pattern or --labels."
+    try:
+        labels, origin = _find_labels([["", "", *path_parts(recording.file)] for recording in recordings])
+    except MoteletError as error:
+        labels, problem = [None] * len(recordings), str(error)
+    for recording, label in zip(recordings, labels, strict=True):
+        if label:
             recording.labels = Tags.constant(tidy_tag(label), recording.rows)
-            recording.notes.append(f"the label is from the {'folder' if label == folder else 'file'}'s name")
+            recording.notes.append(f"the label is from the {origin}'s name")
+        else:
+            recording.label_problem = f"{recording.file}: {problem}"

@@ -108,6 +108,12 @@ class Recording:
     def pieces(self) -> list[slice]:
         return [slice(start, end) for start, end in pairwise([*self.starts.tolist(), self.rows])]
 
+    def clock_at(self, seconds: float) -> np.datetime64:
+        """NaT where the date is not known."""
+        if self.clock is None or np.isnan(seconds):
+            return np.datetime64("NaT", "us")
+        return self.clock + np.timedelta64(round(seconds * 1e6), "us")
+
     def seconds(self) -> np.ndarray | None:
         """Each row's time, from the file or else from the rate."""
         if self.times is not None or self.rate_hz is None:

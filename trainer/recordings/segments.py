@@ -26,7 +26,7 @@ class Segment:
     take: int  # which piece of the recording this is
     start_s: float  # on the recording's own time; NaN where no rate is known
     step_s: float  # from sample to sample, as measured: within 1% of the model's
-    clock: np.datetime64 | None  # at the first sample
+    clock: np.datetime64  # at the first sample; NaT where unknown
 
 
 def segments(recording: Recording, spec: InputSpec, notes: list[str] | None = None) -> Iterator[Segment]:
@@ -73,10 +73,8 @@ def segments(recording: Recording, spec: InputSpec, notes: list[str] | None = No
             run_starts = runs * own_step if times is None else times[runs] - start
             firsts = np.minimum(np.rint(run_starts / step).astype(int), len(values))
             labels = Tags(labels.values, np.repeat(labels.codes[runs], np.diff(firsts, append=len(values))))
-        clock = (
-            None if recording.clock is None or not rate else recording.clock + np.timedelta64(round(start * 1e6), "us")
-        )
-        yield Segment(values, labels, recording.wearers.at(rows.start), take, start, step, clock)
+
+        yield Segment(values, labels, recording.wearers.at(rows.start), take, start, step, recording.clock_at(start))
 
 
 def match_channels(recording: Recording, spec: InputSpec) -> list[int]:

@@ -22,8 +22,8 @@ _UNREAD = (".xlsx", ".xls", ".ods", ".cbor", ".gt3x", ".cwa", ".mat", ".npy", ".
 # What apps export beside their samples.
 _BESIDE = re.compile(r"(^|/)(meta/[^/]*|(readme|licen[cs]e)[^/]*|(metadata|annotation)\.\w+)$", re.IGNORECASE)
 _OTHER_SENSORS = re.compile(
-    r"(?<![a-z])(location|gps|barometer|pressure|light|proximity|battery|temperature|humidity|pedometer|microphone"
-    r"|compass|network|wifi|bluetooth|heartrate|brightness|activity)(?![a-z])|uncalibrated",
+    "location|gps|barometer|pressure|light|proximity|battery|temperature|humidity|pedometer|microphone|compass|network"
+    "|wifi|bluetooth|heartrate|brightness|activity|headphone|wristmotion|tags|uncalibrated",
     re.IGNORECASE,
 )
 _BLOCK = 2**21  # characters; larger blocks fall out of the cache and are slower
@@ -40,7 +40,8 @@ class Source:
 
     @property
     def name(self) -> str:
-        return str(self.path) if self.member is None else f"{self.path}/{self.member}"
+        name = str(self.path) if self.member is None else f"{self.path}/{self.member}"
+        return name.encode(errors="replace").decode()  # a name that is not UTF-8 could not be printed
 
     @property
     def suffix(self) -> str:
@@ -136,24 +137,23 @@ def find_sources(paths: Sequence[Path], open_archives: ExitStack) -> tuple[list[
             check_limit(str(path), len(sources) + len(passed_over), limits.MAX_FILES, "files")
         if not usable:
             raise MoteletError(f"{path}: holds no recordings ({listed(SUFFIXES, 20)}; plain, gzipped or zipped).")
-    kept = list(sources.values())
-    # Phone apps export every sensor that was switched on; a file named like a motion sensor's shows such an export.
-    exports = {_without(SENSOR_IN_NAME, each) for each in kept if SENSOR_IN_NAME.search(PurePath(each.name).name)}
-    others = [
-        each
-        for each in kept
-        if not each.named
-        and _OTHER_SENSORS.search(PurePath(each.name).name)
-        and _without(_OTHER_SENSORS, each) in exports
-    ]
-    passed_over += [f"file {each.name}: not a calibrated motion sensor" for each in others]
-    unwanted = set(others)
-    return [each for each in kept if each not in unwanted], passed_over
+    others = _other_sensors(list(sources.values()))
+    passed_over += sorted(f"file {each.name}: not a calibrated motion sensor" for each in others)
+    return [each for each in sources.values() if each not in others], passed_over
 
 
-def _without(word: re.Pattern[str], source: Source) -> PurePath:
-    path = PurePath(source.name)
-    return path.parent / without_sensor(word.sub("", path.name))
+def _other_sensors(sources: list[Source]) -> set[Source]:
+    """Apps export every sensor that was switched on. These are the files that lie beside a motion sensor's."""
+    paths = {source: PurePath(source.name) for source in sources if not source.named}
+    motion = [path for path in paths.values() if SENSOR_IN_NAME.search(path.name)]
+    exports = {path.parent for path in motion if SENSOR_IN_NAME.fullmatch(path.stem)}
+    siblings = {path.parent / without_sensor(path.name) for path in motion}
+    return {
+        source
+        for source, path in paths.items()
+        if _OTHER_SENSORS.search(path.name)
+        and (path.parent in exports or path.parent / without_sensor(_OTHER_SENSORS.sub("", path.name)) in siblings)
+    }
 
 
 def _under(path: Path, open_archives: ExitStack) -> Iterator[Source]:

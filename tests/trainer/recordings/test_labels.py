@@ -18,6 +18,7 @@ TIMES = np.arange(500) / 50
         ("run/Raw Data.csv", "walk/Raw Data.csv"),
         ("run/2024-01-31_10-15-00/Accelerometer.csv", "walk/2024-01-31_11-00-00/Accelerometer.csv"),
         ("test/run.csv", "train/walk.csv"),
+        ("run/Acceleration with g 2024-01-31 10-15-00/Raw Data.csv", "walk/My Experiment/Raw Data.csv"),
     ],
 )
 def test_labels_from_paths(log, tmp_path, names):
@@ -34,12 +35,13 @@ def test_numbered_wearers_are_recognised(log, tmp_path, form):
     assert {(each.labels.at(0), each.wearers.at(0)) for each in read_recordings(tmp_path)} == expected
 
 
-def test_when_folder_or_name_could_be_the_label_a_pattern_is_needed(log, tmp_path):
-    for name in ("ann/run.csv", "ann/walk.csv", "bob/run.csv", "bob/walk.csv"):
-        log(name)
-    with pytest.raises(MoteletError, match=r"ann, bob.*run, walk.*--pattern"):
+@pytest.mark.parametrize("mark", "/_")
+def test_when_either_part_of_a_path_could_be_the_label_a_pattern_is_needed(log, tmp_path, mark):
+    for name in ("ann/run_1.csv", "ann/walk_1.csv", "bob/run_1.csv", "bob/walk_2.csv"):
+        log(name.replace("/", mark))
+    with pytest.raises(MoteletError, match=r"ann.*run.*--pattern"):
         training_windows(read_recordings(tmp_path))
-    last = read_recordings(tmp_path, pattern="{wearer}/{label}.csv")[-1]
+    last = read_recordings(tmp_path, pattern="{wearer}" + mark + "{label}_#.csv")[-1]
     assert (last.wearers.at(0), last.labels.at(0)) == ("bob", "walk")
     with pytest.raises(MoteletError, match="does not fit"):
         read_recordings(tmp_path, pattern="{wearer}--{label}")
