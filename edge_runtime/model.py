@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MOST_CLASSES = 2000
 MOST_CHANNELS = 256
 LONGEST_WINDOW = 65535
+_BUFFERS = (array, memoryview)
 
 
 class Model:
@@ -43,7 +44,10 @@ class Model:
         try:
             # Viper would misread other element types. MicroPython refuses to compare them, without allocating.
             _ = program.work == window
+            suitable = isinstance(window, _BUFFERS)
         except NotImplementedError:
+            suitable = False
+        if not suitable:
             raise MoteletError('the window must be an array("h")')
         program.run(window, 0, len(program.kernels))
         return program.work[program.decision]

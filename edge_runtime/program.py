@@ -54,8 +54,10 @@ class Program:
     def put(self, index: int, name: str, args: list, data: bytes) -> None:
         """Check a stage and store it. Stages must be put in order."""
         try:
-            module = stage_module(name)
-        except ImportError:
+            module = stage_module(name) if name.replace("_", "").isalpha() and name[0] != "_" else None
+        except (ImportError, OSError):
+            module = None
+        if module is None:
             raise ValueError("this runtime has no stage named %r" % name)
         table = array("h", data) if data else _NO_TABLE
         try:
