@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from edge_runtime.errors import MoteletError
-from motelet.cli.arguments import AsJson, DataPaths, Seed
+from motelet.cli.arguments import AsJson, Cpu, DataPaths, Seed
+from motelet.cli.budget_options import MaxFlash, MaxInstructions, MaxRam, set_budget
 from motelet.cli.data_options import reads_data
 from motelet.cli.folds import Folds, print_folds
 from motelet.cli.output import print_json, print_scores, progress, say, shown
@@ -51,6 +52,10 @@ def train(
     window: Window = None,
     hop: Hop = None,
     model_rate: ModelRate = None,
+    max_flash: MaxFlash = None,
+    max_ram: MaxRam = None,
+    max_instructions: MaxInstructions = None,
+    cpu: Cpu = "cortex-m0",
     folds: Folds = None,
     seed: Seed = 0,
     as_json: AsJson = False,
@@ -65,13 +70,14 @@ def train(
         from trainer.training_run import fitted, score_held_out
 
         classifier = classifier_class(method)(random_state=seed)
+        set_budget(classifier, cpu, max_flash=max_flash, max_ram=max_ram, max_instructions=max_instructions)
         windows = training_windows(read_recordings(data, **reading), window, hop, model_rate)
         say(*windows.notes)
         by_wearer = score_by_wearer(classifier, windows, step) if folds else None
         held_out = None if folds else score_held_out(classifier, windows, seed, step)
         step(f"Training on all {len(windows):,} windows")
         model = fitted(classifier, windows).model_
-    cost = model_cost(model, "cortex-m0")
+    cost = model_cost(model, cpu)
     model.save(output)
 
     if as_json:
