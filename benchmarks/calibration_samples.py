@@ -54,7 +54,7 @@ def _closing_in(rows: int, width: int) -> np.ndarray:
 def _heads(rng: np.random.Generator) -> Iterator[Node]:
     for size in SIZES:
         yield stages.ramp(cells(size), np.arange(size), motion(rng, size), np.full(size, 150))
-    for rows, width, top in product((1, 5, 16), (1, 3, 4, 6, 17, 64, 99), (127, 2000)):
+    for rows, width, top in product((1, 2, 5, 16), (1, 3, 4, 6, 17, 64, 99), (127, 2000)):
         weights = rng.integers(-top, top, (rows, width))
         weights[0, 0] = top
         yield stages.project(cells(width), weights, 8 + top.bit_length() // 2)

@@ -25,7 +25,12 @@ class CodeWriter:
         self.table_code: list[str] = []
         self._helpers: set[str] = set()
         methods = {method.__name__: method for method in (self.define, self.use, self.table, self.at, self.cell)}
-        self.context: dict[str, Any] = {"p": name, "P": name.upper(), "bits_of": self.bits_of} | methods
+        self.context: dict[str, Any] = {
+            "p": name,
+            "P": name.upper(),
+            "bits_of": self.bits_of,
+            "rows_in_twos": self.rows_in_twos,
+        } | methods
 
     def render(self, template: str, **values: Any) -> str:
         return environment.get_template(template).render(self.context | values)
@@ -62,6 +67,11 @@ class CodeWriter:
     @staticmethod
     def bits_of(values: np.ndarray) -> int:
         return 8 if values.min() >= -128 and values.max() <= 127 else 16
+
+    @staticmethod
+    def rows_in_twos(values: np.ndarray, width: int) -> np.ndarray:
+        """A matrix with the cells of each two rows alternating. An odd row is paired with zeros."""
+        return np.pad(values, (0, len(values) % (2 * width))).reshape(-1, 2, width).transpose(0, 2, 1).ravel()
 
     @staticmethod
     def at(span: Span, offset: int = 0) -> str:

@@ -19,7 +19,7 @@ CPUS = ("cortex-m0", "cortex-m4")
 # Stages are calibrated one at a time. These cover the function that calls them all, and its caller.
 _FRAME_INSTRUCTIONS = 24
 _FRAME_CODE = 56
-_FRAME_STACK = 56
+_FRAME_STACK, _MOST_FRAME_STACK = 20, 64  # it keeps more in registers the more stages it calls
 _NEAR_CELLS = 128  # a cell beyond these takes a longer instruction to address
 _FAR_CELL_BYTES = 2
 
@@ -80,7 +80,7 @@ def stage_cost(stage: Stage, cpu: str) -> StageCost:
         raise MoteletError(f"the cost model has not been calibrated for the stage {form.name!r}")
     measured = _calibration(cpu)[form.name]
     worst, mean = (sum(a * b for a, b in zip(measured[key], form.terms, strict=True)) for key in ("worst", "mean"))
-    table = math.ceil(measured["table_share"] * len(stage.table) / 4) * 4
+    table = math.ceil((form.table or measured["table_share"] * len(stage.table)) / 4) * 4
     return StageCost(worst, mean, measured["call"], table, measured["functions"], measured["stack"])
 
 
@@ -104,7 +104,7 @@ def _total(stages: Sequence[Stage], cells: int, shape: tuple[int, int], cpu: str
         tables=sum(cost.table for cost in costs),
         input=2 * shape[0] * shape[1],
         workspace=4 * math.ceil(cells / 2),
-        stack=max(cost.stack for cost in costs) + _FRAME_STACK,
+        stack=max(cost.stack for cost in costs) + min(_FRAME_STACK + len(stages) // 2 * 4, _MOST_FRAME_STACK),
     )
 
 

@@ -12,6 +12,7 @@ from edge_runtime.stages.tree import ROW
 class Form(NamedTuple):
     name: str  # the stage's name, then whatever picks its C function
     terms: tuple[int, ...]
+    table: int | None = None  # bytes in C, where that is not a fixed share of those in the model file
 
 
 def _bits(stage: Stage) -> int:
@@ -41,7 +42,9 @@ def _shapelets(stage: Stage) -> Form:
 
 def _project(stage: Stage) -> Form:
     rows, width = stage.out.size, stage.inputs[0].size
-    return Form(f"project {_bits(stage)}", (1, rows, rows * (width // 4), rows * (width % 4)))
+    bits = _bits(stage)
+    passes = -(-rows // 2) if bits == 8 else rows
+    return Form(f"project {bits}", (1, rows, passes, passes * width, passes * (width % 2)), 2 * passes * width)
 
 
 def _nearest(stage: Stage) -> Form:
@@ -86,8 +89,8 @@ def _by_lagged_input(stage: Stage) -> Form:
 
 
 _FORMS: dict[str, Callable[[Stage], Form]] = {
-    **dict.fromkeys(("halve", "magnitude", "along", "normalise", "ramp"), _by_output),
-    **dict.fromkeys(("mean", "minimum", "maximum", "spread", "correlation"), _by_input),
+    **dict.fromkeys(("halve", "along", "normalise", "ramp"), _by_output),
+    **dict.fromkeys(("mean", "minimum", "maximum", "spread", "correlation", "magnitude"), _by_input),
     **dict.fromkeys(("above", "above_level", "crossings"), _by_input),
     **dict.fromkeys(("step", "rising"), _by_lagged_input),
     "copy": lambda stage: Form("copy one" if stage.out.size == 1 else "copy many", (1, stage.out.size)),

@@ -23,7 +23,8 @@ _STACK, _PAINT, _RETURN = 1 << 14, b"\xa5", _FLASH_END - 16
 _LINKER_SCRIPT = """ENTRY(entry)
 SECTIONS {
     .text 0x1000 : { *(.text*) *(.rodata*) }
-    .data 0x20000000 : { *(.data*) }
+    . = 0x20000000;
+    .data : { *(.data*) }
     .bss : { *(.bss*) *(COMMON) }
     /DISCARD/ : { *(.ARM.ex*) }
 }"""

@@ -31,7 +31,9 @@ print(labels)
 
 
 @pytest.mark.parametrize(
-    ("command", "viper"), [(MICROPYTHON, True), (MICROPYTHON, False), (MICROPYTHON_32, False)], ids=["viper", "bytecode", "32-bit"]
+    ("command", "viper"),
+    [(MICROPYTHON, True), (MICROPYTHON, False), (MICROPYTHON_32, False)],
+    ids=["viper", "bytecode", "32-bit"],
 )
 def test_predict_allocates_nothing(command, viper):
     model, counts = every_stage(), hard_windows()

@@ -37,7 +37,11 @@ def test_intermediates_stay_under_30_bits_and_cells_under_12():
             exec(compile(tree, module.__name__, "exec"), watched[module])
     for names in watched.values():
         for name, value in list(names.items()):
-            if inspect.getmodule(value) in watched and inspect.isfunction(value) and name in watched[inspect.getmodule(value)]:
+            if (
+                inspect.getmodule(value) in watched
+                and inspect.isfunction(value)
+                and name in watched[inspect.getmodule(value)]
+            ):
                 names[name] = watched[inspect.getmodule(value)][name]
 
     program = load(model.data).program
