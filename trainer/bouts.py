@@ -6,8 +6,8 @@ import numpy as np
 
 from edge_runtime.errors import MoteletError
 from trainer.recordings import Windows
-from trainer.recordings.dates import DAY_S
 from trainer.recordings.recording import Tag
+from trainer.recordings.tables.dates import DAY_S
 
 
 @dataclass

@@ -1,10 +1,11 @@
 """`motelet predict`."""
 
 import csv
+import io
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,23 +20,23 @@ if TYPE_CHECKING:
 Summary = Annotated[bool, typer.Option("--summary", help="Print minutes and bouts by class and day instead.")]
 
 
-@cache
-def _stays_text(cell: str) -> str:
+@lru_cache(maxsize=None, typed=True)
+def _stays_text(value: object) -> str:
     """A spreadsheet would run a cell that starts like a formula; after an apostrophe it shows it."""
+    cell = "" if value is None else str(value)
     return "'" + cell if re.match(r"\s*[-+=@]|[\t\r]", cell) and not re.fullmatch(r"[-+]?\d+(\.\d+)?", cell) else cell
 
 
 def print_csv(columns: Mapping[str, Sequence[Any]], users_text: Sequence[str]) -> None:
     """None is an empty cell. `users_text` names the columns that hold labels and names."""
-    cells = [
-        [_stays_text(cell) if isinstance(cell, str) else cell for cell in column] if name in users_text else column
-        for name, column in columns.items()
-    ]
+    cells = [map(_stays_text, column) if name in users_text else column for name, column in columns.items()]
     # The writer quotes only the line end that it uses, and a lone carriage return also ends a row for most readers.
     has_return = any("\r" in str(cell) for name in users_text for cell in set(columns[name]))
-    writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL)
     writer.writerow(columns)
     writer.writerows(zip(*cells, strict=True))
+    sys.stdout.write(text.getvalue())
 
 
 def window_columns(windows: "Windows") -> dict[str, Sequence[Any]]:

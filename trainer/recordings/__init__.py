@@ -3,7 +3,8 @@
     files ──> recordings ──> segments ──> windows
           reading       segments      windows
 
-`reading` picks a reader for each file (`table` for every delimited file), then joins sensors and finds labels.
+`reading` picks a reader for each file (`tables` for every delimited file, `formats` for the rest), then joins sensors
+and finds labels.
 `segments` brings a recording to a model's channels, units and rate. `windows` cuts what results.
 """
 

@@ -7,10 +7,10 @@ from itertools import combinations
 from pathlib import Path
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings.columns import WEARERS
 from trainer.recordings.names import SENSOR_IN_NAME
 from trainer.recordings.recording import Recording, Tags, listed, tag_key, tidy_tag
 from trainer.recordings.sources import SUFFIXES
+from trainer.recordings.tables.columns import WEARERS
 
 _WEARER = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(WEARERS)}|sub|p|s|u)[ _-]?\d+(?![a-z0-9])", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
@@ -78,7 +78,7 @@ def _find_labels(paths: list[list[str]]) -> tuple[Sequence[str | None], str]:
     levels = [[_label_in(path[-depth]) for path in paths] for depth in (1, 2, 3)]
     keys = [[tag_key(label or "") for label in level] for level in levels]
     varying = [depth for depth, level in enumerate(levels) if all(level) and len(set(keys[depth])) > 1]
-    if all(levels[0]) and all(re.search(r"\.\w{6}", path[-1]) for path in paths):
+    if all(levels[0]) and all(re.match(r"[^.]+\.(json\.)?[a-z0-9]{6,}(\.|$)", path[-1]) for path in paths):
         return levels[0], "file"  # Edge Impulse's label.id names are labels wherever they lie
     if not varying:
         for depth in (1, 2):  # classes that are numbers

@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings import archives, limits, path_labels
-from trainer.recordings.arrays import read_npz
-from trainer.recordings.edge_impulse import read_edge_impulse
+from trainer.recordings import limits, path_labels
+from trainer.recordings.formats import archives
+from trainer.recordings.formats.arrays import read_npz
+from trainer.recordings.formats.edge_impulse import read_edge_impulse
 from trainer.recordings.joining import join_sensors
 from trainer.recordings.names import pick_channels, sensor_and_axis
 from trainer.recordings.options import ReadOptions
 from trainer.recordings.recording import NotARecording, Recording, Tag, listed, tag_key
 from trainer.recordings.sources import Source, find_sources
 from trainer.recordings.spans import Span, apply_spans, looks_like_spans, read_spans
-from trainer.recordings.table import read_table
+from trainer.recordings.tables.table import read_table
 from trainer.recordings.units import known_unit
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]

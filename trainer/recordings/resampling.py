@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from trainer.recordings.timing import usual_step
+from trainer.recordings.timing import local_steps, usual_step
 
+_PART = 2**16  # rows at a time, to spare memory
 SAME_RATE = 0.01  # rates closer than this are one rate: sensors' clocks differ by as much from board to board
 
 
@@ -37,12 +38,16 @@ def evenly_spaced(samples: np.ndarray, times: np.ndarray, rate_hz: float) -> tup
     if len(times) < 2:
         return samples, 1 / rate_hz
     step = (times[-1] - times[0]) / (len(times) - 1)
-    error = np.arange(len(times), dtype=float)
-    error *= -step
-    error += times
-    if np.ptp(error) < 0.6 * step:  # no more than rounded time stamps give; one lost sample gives a whole step
+    extremes = []
+    for first in range(0, len(times), _PART):
+        part = times[first : first + _PART]
+        error = part - np.arange(first, first + len(part)) * step
+        extremes += [error.min(), error.max()]
+    if np.ptp(extremes) < 0.6 * step:  # no more than rounded time stamps give; one lost sample gives a whole step
         return samples, float(step)
-    step = usual_step(np.diff(times))
+    steps = np.diff(times)
+    local = local_steps(steps)  # where the rate changes, keep the highest, so that what follows can filter it
+    step = float(np.quantile(local, 0.1)) if len(local) else usual_step(steps)
     if len(times) < 200 or abs(step * rate_hz - 1) < 2 * SAME_RATE:  # else this piece has a rate of its own
         step = 1 / rate_hz
     count = int((times[-1] - times[0]) / step + 1.25)

@@ -26,6 +26,7 @@ _OTHER_SENSORS = re.compile(
     "|wifi|bluetooth|heartrate|brightness|activity|headphone|wristmotion|tags|uncalibrated",
     re.IGNORECASE,
 )
+_ANY_PACKING = 2**24  # bytes
 _BLOCK = 2**21  # characters; larger blocks fall out of the cache and are slower
 
 
@@ -79,15 +80,23 @@ class Source:
         """Every kind of line end comes back as a line feed."""
         with self.open() as stream:
             member = self.archive.getinfo(self.member) if self.archive and self.member else None
-            packed = max(1, member.compress_size if member else self.path.stat().st_size)
-            check_limit(self.name, member.file_size if member else packed, most_bytes, "bytes")
+            stored = member.file_size if member else self.path.stat().st_size
+            check_limit(self.name, stored, most_bytes, "bytes")
+            packing = (member.compress_size + 1) / (stored + 1) if member else 1
             text = io.TextIOWrapper(stream, self._encoding(stream), errors="replace")
             block = text.read(_BLOCK).removeprefix("\ufeff")
             if not block:
                 raise NotARecording(f"{self.name}: the file is empty.")
             size = 0
             while block:
-                check_limit(self.name, size / packed, limits.MAX_PACKING, "times its packed size", "Unpack it first.")
+                packed = packing * (stream.fileobj if isinstance(stream, gzip.GzipFile) else stream).tell()
+                check_limit(
+                    self.name,
+                    (size - _ANY_PACKING) / packed,
+                    limits.MAX_PACKING,
+                    "times its packed size",
+                    "Unpack it first.",
+                )
                 size += len(block)
                 check_limit(self.name, size, most_bytes, "bytes")
                 yield block

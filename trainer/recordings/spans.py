@@ -8,13 +8,13 @@ from pathlib import PurePath
 import numpy as np
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings.columns import LABELS, WEARERS, find_named
-from trainer.recordings.dates import find_date_format, parse_dates
-from trainer.recordings.layout import first_lines, is_number, split_cells
 from trainer.recordings.options import ReadOptions
 from trainer.recordings.path_labels import path_parts
 from trainer.recordings.recording import Recording, Tag, Tags, tag_key, tidy_tag
-from trainer.recordings.timing import counts_from_1970
+from trainer.recordings.tables.columns import LABELS, WEARERS, find_named
+from trainer.recordings.tables.dates import find_date_format, parse_dates
+from trainer.recordings.tables.layout import first_lines, is_number, split_cells
+from trainer.recordings.timing import counts_from_1970, epoch_unit
 from trainer.recordings.units import SECONDS, split_unit
 
 _COLUMNS = {
@@ -81,10 +81,8 @@ def read_spans(file: str, text: str, options: ReadOptions) -> list[Span]:
             values = np.array(
                 [float(text) if re.fullmatch(r"-?[0-9]*\.?[0-9]*([eE][-+]?\d+)?", text) else np.nan for text in plain]
             )
-            epoch_unit = next(
-                (unit for unit in ("s", "ms", "us", "ns") if counts_from_1970(values[0] * SECONDS[unit])), "s"
-            )
-            values = values * SECONDS.get(units[columns[role]], SECONDS[epoch_unit])
+
+            values = values * SECONDS.get(units[columns[role]], SECONDS[epoch_unit(values[0]) or "s"])
             origin = "1970" if counts_from_1970(values[0]) else origin
         for number, text, value in zip(rows, texts, values, strict=True):
             if not np.isfinite(value):

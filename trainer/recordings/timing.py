@@ -11,6 +11,7 @@ _LIKELY_HZ = (1.5, 900)  # narrower than the factor between two units of time, s
 _EPOCH_S = (6e8, 4.2e9)  # 1989 to 2103
 _SPREADSHEET_DAYS = (33_000, 73_000)  # much the same years, counted from 1900
 _SPREADSHEET_1970 = 25569
+_STRETCH = 64  # rows
 GAP_STEPS = 4.5  # up to three lost samples are bridged
 
 
@@ -47,17 +48,22 @@ def counts_from_1970(seconds: float) -> bool:
     return _EPOCH_S[0] < seconds < _EPOCH_S[1]
 
 
+def epoch_unit(value: float) -> str | None:
+    """The unit in which a time would count from 1970."""
+    return next((unit for unit in ("s", "ms", "us", "ns") if counts_from_1970(value * SECONDS[unit])), None)
+
+
 def guess_time_unit(where: str, values: np.ndarray) -> str | None:
     """The unit in which these times give a rate that a motion sensor could have; None if they only count rows."""
     step, middle = mean_step(values), float(values[len(values) // 2])
     fitting = [
         unit for unit in ("s", "ms", "us", "ns") if _LIKELY_HZ[0] * step < 1 / SECONDS[unit] < _LIKELY_HZ[1] * step
     ]
-    dated = [unit for unit in ("s", "ms", "us", "ns") if counts_from_1970(middle * SECONDS[unit])]
+
     if _SPREADSHEET_DAYS[0] < middle < _SPREADSHEET_DAYS[1] and 0 < step < 1e-5:
         return "days"
-    if fitting or dated:
-        return (fitting or dated)[0]
+    if fitting or epoch_unit(middle):
+        return fitting[0] if fitting else epoch_unit(middle)
     if 0 < step < 1e-2:
         return "s"
     if step == 0 or abs(step - 1) < 0.05:
@@ -67,12 +73,12 @@ def guess_time_unit(where: str, values: np.ndarray) -> str | None:
     )
 
 
-def to_seconds(values: np.ndarray, unit: str) -> tuple[np.ndarray, float | None]:
+def to_seconds(values: np.ndarray, unit_s: float) -> tuple[np.ndarray, float | None]:
     """Seconds; and, if the values count from 1970, the microsecond from which those seconds now run."""
-    since_1970 = (values[0] - (_SPREADSHEET_1970 if unit == "days" else 0)) * SECONDS[unit]
+    since_1970 = (values[0] - (_SPREADSHEET_1970 if unit_s == SECONDS["days"] else 0)) * unit_s
     if counts_from_1970(since_1970):
-        return (values - values[0]) * SECONDS[unit], since_1970 * 1e6
-    return (values if unit == "s" else values / (1 / SECONDS[unit])), None
+        return (values - values[0]) * unit_s, since_1970 * 1e6
+    return (values if unit_s == 1 else values / (1 / unit_s)), None
 
 
 def round_rate(rate_hz: float) -> float:
@@ -81,9 +87,18 @@ def round_rate(rate_hz: float) -> float:
     return float(whole) if abs(rate_hz - whole) < 0.002 * rate_hz else float(f"{rate_hz:.4g}")
 
 
+def local_steps(steps: np.ndarray) -> np.ndarray:
+    """The usual step of each short stretch if they show more than one rate, and otherwise nothing."""
+    local = np.sort(steps[: len(steps) // _STRETCH * _STRETCH].reshape(-1, _STRETCH))[:, _STRETCH // 2]
+    return local if len(local) > 3 and np.quantile(local, 0.9) > 1.7 * np.quantile(local, 0.1) else local[:0]
+
+
 def usual_step(steps: np.ndarray) -> float:
     """The mean of the steps that lose no sample, or of all where they scatter too widely to tell."""
     steps = _some(steps)
+    if len(local := local_steps(steps)):  # the rate changes: take the one that lasts longest
+        longest = np.quantile(local, 0.5, weights=local, method="inverted_cdf")
+        return float(steps[np.abs(steps / longest - 1) < 0.3].mean())
     middle = np.median(steps)
     near = np.abs(steps - middle) < 0.6 * middle
     return float(steps[near].mean() if near.mean() > 0.7 and np.mean(steps < 0.4 * middle) < 0.02 else steps.mean())
@@ -93,7 +108,7 @@ def build_timeline(times: np.ndarray, breaks: np.ndarray) -> Timeline:
     """Puts rows in order and finds their rate and gaps. `breaks` marks each step that starts a new piece anyway."""
     rows: np.ndarray | slice = slice(None)
     notes = []
-    steps = np.diff(times)
+    steps = np.subtract(times[1:], times[:-1], out=np.empty(len(times) - 1, np.float32))  # half a day's memory
     if np.count_nonzero(steps < 0) > 4 * np.count_nonzero(steps > 0):
         rows, times, breaks = np.arange(len(times))[::-1], times[::-1], breaks[::-1]
         steps = np.diff(times)

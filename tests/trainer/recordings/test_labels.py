@@ -59,11 +59,12 @@ def test_whole_number_labels_are_integers(save, motion):
     assert read_recordings(path)[0].labels.counts() == {0: 200, 7: 300}
 
 
-def test_a_column_that_may_hold_the_labels_is_not_passed_over_for_the_name(save, motion):
-    path = save("monday.csv", "t,Tätigkeit,x,y,z", TIMES, ["gehen"] * 250 + ["laufen"] * 250, motion(TIMES))
+@pytest.mark.parametrize("labels", [("gehen", "laufen"), (3, 4)])
+def test_a_column_that_may_hold_the_labels_is_not_passed_over_for_the_name(save, motion, labels):
+    path = save("monday.csv", "t,Tätigkeit,x,y,z", TIMES, np.repeat(labels, 250), motion(TIMES))
     with pytest.raises(MoteletError, match=r"'Tätigkeit'.*--label-column"):
         training_windows(read_recordings(path))
-    assert read_recordings(path, label_column="tätigkeit")[0].labels.values == ("gehen", "laufen")
+    assert read_recordings(path, label_column="tätigkeit")[0].labels.values == labels
 
 
 @pytest.mark.parametrize(

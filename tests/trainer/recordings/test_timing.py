@@ -99,6 +99,15 @@ def test_rows_that_arrive_in_packets_are_spaced_evenly(read):
     np.testing.assert_allclose(recording.times, TIMES, atol=2e-3)
 
 
+def test_a_known_rate_gives_meaning_to_ticks(read):
+    recording = read(np.delete(np.arange(300), range(100, 150)) * 100 + 5000, "SampleTimeFine", rate=100)
+    assert (recording.rate_hz, recording.gaps) == (100, 1)
+
+
+def test_of_two_rates_in_a_file_the_longer_lasting_is_its_rate(read):
+    assert read(np.append(np.arange(600) / 50, 12 + np.arange(600) / 20)).rate_hz == 20
+
+
 def test_time_that_starts_again_starts_a_take(read):
     assert read(np.tile(TIMES[:100], 3)).starts.tolist() == [0, 100, 200]
 

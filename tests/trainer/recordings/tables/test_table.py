@@ -154,6 +154,22 @@ def test_serial_plotter_names_and_a_rate_in_the_greeting(save):
     np.testing.assert_allclose(recording.samples, VALUES, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["({}, {}, {})", "X: {} Y: {} Z: {}", "x = {}, y = {}, z = {}", "a/g:\t{}\t{}\t{}", "\x1b[32m{},{},{}\x1b[0m"],
+)
+def test_rows_as_firmware_prints_them(save, form):
+    (recording,) = read_recordings(save("a.txt", "".join(form.format(*row) + "\n" for row in VALUES)))
+    np.testing.assert_array_equal(recording.samples, VALUES.astype(np.float32))
+
+
+def test_an_empty_column_between_tabs_shifts_nothing(save):
+    (recording,) = read_recordings(
+        save("a.txt", "label\tx\ty\tz\n" + "".join(f"\t{x}\t{y}\t{z}\n" for x, y, z in VALUES))
+    )
+    np.testing.assert_array_equal(recording.samples, VALUES.astype(np.float32))
+
+
 def test_sensors_on_a_line_above_their_axes(save):
     (recording,) = read_recordings(save("a.csv", "Accel (g),,,Gyro (dps),,\nx,y,z,x,y,z", VALUES, VALUES))
     assert (recording.channels[2:4], recording.units[2:4]) == (("Accel z", "Gyro x"), ("g", "deg/s"))
@@ -185,6 +201,7 @@ def test_rows_of_two_wearers_in_turn_are_parted(save):
         ("a.csv", CLEAN.replace("label", "sensor"), "several sensors"),
         ("a.csv", "c," * 2000 + "\n" + ("1.5," * 2000 + "\n") * 3, "limit of 1,000 columns"),
         ("a.csv", "1," * 2**22, "characters in a line"),
+        ("a.csv", CLEAN + "\n" * 10**6, "nearly all empty"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
@@ -202,4 +219,4 @@ def test_a_missing_file_and_an_empty_folder(tmp_path):
 
 def test_a_file_that_unpacks_absurdly_is_refused(save):
     with pytest.raises(MoteletError, match="times its packed size"):
-        read_recordings(save("a.json.gz", gzip.compress(b" " * 2**25)))
+        read_recordings(save("a.json.gz", gzip.compress(b" " * 2**27)))

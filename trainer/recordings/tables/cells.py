@@ -6,11 +6,13 @@ from typing import Any
 
 import polars as pl
 
+from edge_runtime.errors import MoteletError
 from trainer.recordings import limits
-from trainer.recordings.layout import PADDING, Layout
 from trainer.recordings.limits import check_limit
+from trainer.recordings.tables.layout import PADDING, Layout
 
-LINE, BLANK, OVERFULL = "line", "blank", "overfull"
+BLANK, OVERFULL = "blank", "overfull"
+_SHORT_BLOCK = 100_000  # characters: too few to fill memory with empty cells
 
 
 def as_number(text: pl.Expr, decimal_comma: bool) -> pl.Expr:
@@ -26,23 +28,26 @@ def as_number(text: pl.Expr, decimal_comma: bool) -> pl.Expr:
 def read_cells(
     file: str, blocks: Iterable[str], layout: Layout, numbers: Mapping[int, Any], texts: Mapping[str, pl.Expr]
 ) -> pl.DataFrame:
-    """One row for each line of data, with its LINE number and whether it is BLANK or OVERFULL.
+    """One row for each line of data, with whether it is BLANK or OVERFULL.
 
     `numbers` gives the type of each numeric column to read; they come back named by position, null where a cell is no
     number. `texts` are further results, computed from the other columns' text.
     """
     frames = []
-    line = layout.first_line
+    rows = 0
     for index, block in enumerate(blocks):
         if index == 0:
             block = "".join(block.split("\n", layout.first_line)[layout.first_line :])
+        lines = block.count("\n") if len(block) > _SHORT_BLOCK else 0
+        if lines * (len(layout.names) + 2) > 2 * len(block):
+            raise MoteletError(
+                f"{file}: after line {layout.first_line + rows:,}, {lines:,} lines are nearly all empty."
+            )
         frame = _read_block(block, layout, numbers)
-        frame = frame.select(
-            *map(str, numbers), BLANK, OVERFULL, **texts, line=pl.int_range(pl.len(), dtype=pl.UInt32) + line + 1
-        )
+        frame = frame.select(*map(str, numbers), BLANK, OVERFULL, **texts)
         frames.append(frame)
-        line += frame.height
-        check_limit(file, line, limits.MAX_ROWS, "rows")
+        rows += frame.height
+        check_limit(file, rows, limits.MAX_ROWS, "rows")
     return pl.concat(frames, rechunk=False)
 
 

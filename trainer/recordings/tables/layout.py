@@ -82,7 +82,10 @@ def find_separator(lines: list[str]) -> str:
     def score(separator: str) -> tuple[bool, bool, int, int]:
         rows = [_values(split_cells(line, separator)) for line in probe] or [[]]
         numbers, width = median_high(map(_numbers_in, rows)), median_high(min(len(row), 64) for row in rows)
-        return numbers == width > 1, numbers > 0 and width > 1 and separator != " ", numbers, numbers - width
+        all_numbers = numbers == width > 1 and not (
+            separator == " " and "\t" in "".join(probe)
+        )  # tabs keep empty cells
+        return all_numbers, numbers > 0 and width > 1 and separator != " ", numbers, numbers - width
 
     return max(",\t;| ", key=score)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings.dates import stamp_parts
-from trainer.recordings.layout import MISSING, Layout, is_number
 from trainer.recordings.names import find_channel, plain_name, sensor_and_axis, words
 from trainer.recordings.options import ReadOptions
 from trainer.recordings.recording import listed
+from trainer.recordings.tables.dates import stamp_parts
+from trainer.recordings.tables.layout import MISSING, Layout, is_number
 from trainer.recordings.units import quantity
 
 # Patterns for a name's words, run together. Of several label or wearer columns, the earliest pattern wins.
@@ -25,7 +25,7 @@ _NOT_SIGNALS = {
     "unnamed tick ticks step steps",
     "a battery reading": "battery batt bat vbat vbatt voltage vcc soc charge",
     "part of a date or time": "date year month day hour minute dt interval duration",
-    "worked out from the axes": "absolute magnitude norm svm enmo",
+    "worked out from the axes": "absolute magnitude norm svm enmo tgf",
     "not motion": "temp temperature humidity rssi lux light latitude lat longitude lon lng altitude accuracy status "
     "flag flags crc checksum version",
 }
@@ -45,6 +45,7 @@ class Roles:
     sensor: int | None = None  # says which sensor each row is from
     unread_times: list[int] = field(default_factory=list)  # text under a name that promises a time
     texts: list[int] = field(default_factory=list)  # other columns of text
+    codes: list[int] = field(default_factory=list)  # columns of whole numbers that rarely change
     left_out: dict[int, str] = field(default_factory=dict)
 
 
@@ -97,7 +98,11 @@ def assign_roles(file: str, layout: Layout, options: ReadOptions) -> Roles:
         if column in (roles.label, roles.wearer, roles.take, roles.sensor):
             continue
         has_axis = bool(sensor_and_axis(name)[1])
-        reason = None if has_axis else next((_REASONS[word] for word in words(name) if word in _REASONS), None)
+        reason = (
+            None
+            if has_axis
+            else next((_REASONS[word] for word in (plain_name(name), *words(name)) if word in _REASONS), None)
+        )
         is_time = not has_axis and (_TIME.search(plain_name(name)) or quantity(layout.units[column]) == "time")
         if name == "-":
             roles.left_out[column] = "left out by --columns"
@@ -123,10 +128,14 @@ def assign_roles(file: str, layout: Layout, options: ReadOptions) -> Roles:
         else:
             roles.channels.append(column)
 
-    if not layout.has_header:
-        if roles.texts:
-            raise unnamed_column(file, layout, roles.texts[0], "holds text")
-        if roles.channels and not stamps and _rises(layout.cells(roles.channels[0])) and len(roles.channels) > 1:
+    if not layout.has_header and roles.texts:
+        raise unnamed_column(file, layout, roles.texts[0], "holds text")
+    if stamps:  # beside a clock, small whole numbers are only its milliseconds
+        times = [column for column in times if column == time or max(map(len, layout.cells(column))) > 3]
+    elif not times and len(roles.channels) > 1 and roles.channels[0] not in wanted:
+        first = layout.cells(roles.channels[0])
+        # Under a name that we do not know, rising whole numbers are more likely a counter.
+        if _rises(first) and not (layout.has_header and (all(map(str.isdecimal, first)) or roles.channels[0])):
             times = [roles.channels.pop(0)]
     if options.time_column != "none":
         roles.time = max(times, key=lambda column: len(set(layout.cells(column))), default=None)

@@ -1,6 +1,5 @@
 """Reads any delimited table with one sample a row. There is no reader for a vendor: all of them come through here."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
@@ -10,9 +9,6 @@ import polars as pl
 
 from edge_runtime.errors import MoteletError
 from trainer.recordings import timing
-from trainer.recordings.cells import BLANK, LINE, OVERFULL, read_cells
-from trainer.recordings.columns import Roles, assign_roles, climbs, column_title, rarely_changes, unnamed_column
-from trainer.recordings.layout import MISSING, PADDING, Layout, find_layout, is_number
 from trainer.recordings.names import find_channel, plain_name, sensor_and_axis
 from trainer.recordings.options import ReadOptions
 from trainer.recordings.recording import (
@@ -26,27 +22,27 @@ from trainer.recordings.recording import (
     tag_key,
     tidy_tag,
 )
-from trainer.recordings.table_times import TableTimes
+from trainer.recordings.tables.captures import undresser
+from trainer.recordings.tables.cells import BLANK, OVERFULL, read_cells
+from trainer.recordings.tables.columns import Roles, assign_roles, climbs, column_title, rarely_changes, unnamed_column
+from trainer.recordings.tables.layout import MISSING, PADDING, Layout, find_layout, is_number
+from trainer.recordings.tables.table_times import TableTimes
 from trainer.recordings.units import split_unit
-
-# What a serial monitor adds: colours, and the time at which the computer got each line, which is not the sample's.
-_MONITOR_MARKS = re.compile(r"^\d\d:\d\d:\d\d[.:]\d+ -?> ?|\x1b\[[\d;]*m", re.MULTILINE)
 
 
 def read_table(file: str, head: str, rest: Iterable[str], options: ReadOptions) -> Recording:
     """`head` and `rest` are the file's text in blocks of whole lines."""
-    blocks: Iterable[str] = chain([head], rest)
-    if _MONITOR_MARKS.search(head, 0, 10_000):
-        head, blocks = _MONITOR_MARKS.sub("", head), (_MONITOR_MARKS.sub("", block) for block in blocks)
+    undress = undresser(head)
+    head = undress(head)
     layout = _renamed(file, find_layout(file, head), options)
     roles = assign_roles(file, layout, options)
     clock = TableTimes(file, layout, roles, options)
     tagged = {"label": roles.label, "wearer": roles.wearer, "take": roles.take, "sensor": roles.sensor}
-    if roles.label is None and roles.texts:
-        tagged["text"] = roles.texts[0]
+    seek_labels = roles.label is None and options.label_column is None
+    tagged |= {f"text {column}": column for column in roles.texts if seek_labels}
     texts = {role: pl.col(str(column)).cast(pl.Categorical) for role, column in tagged.items() if column is not None}
     numbers = dict.fromkeys(roles.channels, pl.Float32) | clock.numbers
-    frame = read_cells(file, blocks, layout, numbers, texts | clock.texts)
+    frame = read_cells(file, chain([head], map(undress, rest)), layout, numbers, texts | clock.texts)
 
     blank = frame[BLANK].to_numpy()
     channels = _signals(file, frame, layout, roles, options)
@@ -59,8 +55,11 @@ def read_table(file: str, head: str, rest: Iterable[str], options: ReadOptions) 
     good = _good_rows(file, frame, layout, channels, raw_times, left_out)
     rows = slice(None) if good.all() else np.flatnonzero(good)
     tags = {role: _tags(frame[role])[rows] for role in texts}
+    maybe_labels = {column: tags[f"text {column}"] for column in roles.texts if seek_labels}
+    maybe_labels |= {
+        column: _tags(frame[str(column)].cast(pl.Int32, strict=False)) for column in roles.codes if seek_labels
+    }
     samples = frame.select(map(str, channels)).to_numpy(order="c")[rows]
-    lines = frame[LINE].to_numpy()[rows]
     del frame
     if "sensor" in tags and len(sensors := tags["sensor"].counts()) > 1:
         raise MoteletError(
@@ -84,29 +83,25 @@ def read_table(file: str, head: str, rest: Iterable[str], options: ReadOptions) 
     )
     if roles.label is not None and not recording.labels.values:
         recording.label_problem = f"{file}: {column_title(layout, roles.label)} is empty."
-    if "text" in tags and 1 < len(tags["text"].values) < len(tags["text"].runs()) < len(samples) / 10:
-        recording.label_problem = (
-            (
-                f"{file}: {column_title(layout, roles.texts[0])} ({listed(tags['text'].values, 4)}) "
-                "may hold the labels. "
+    for column, found in maybe_labels.items():
+        if 1 < len(found.values) < len(found.runs()) < len(samples) / 10:
+            recording.label_problem = (
+                f"{file}: {column_title(layout, column)} ({listed(found.values, 4)}) may hold the labels. "
                 "If so, name it with --label-column; if not, give --label-column none."
             )
-            if options.label_column is None
-            else None
-        )
     times = clock.seconds(None if raw_times is None else raw_times[rows], recording)
     take = tags.get("take", none)
     if len(recording.wearers.runs()) > max(len(samples) / 4, len(recording.wearers.values) + 1):
         order = np.argsort(recording.wearers.codes, kind="stable")  # several wearers' rows, as they arrived
         _keep(recording, order)
-        times, take, lines = None if times is None else times[order], take[order], np.sort(lines)
+        times, take = None if times is None else times[order], take[order]
     breaks = np.zeros(len(samples) - 1, bool)
-    for column in (recording.wearers, take):
-        breaks[column.renamed(map(tag_key, column.values)).runs()[1:-1] - 1] = True
+    for found in (recording.wearers, take):
+        breaks[found.renamed(map(tag_key, found.values)).runs()[1:-1] - 1] = True
     if times is None:
-        _split_by_lines(recording, breaks, lines - layout.first_line - 1, blank)
+        _split_by_lines(recording, breaks, np.flatnonzero(good), blank)
     else:
-        _split_by_time(recording, breaks, times, lines)
+        _split_by_time(recording, breaks, times, good, layout.first_line + 1)
     clock.settle_rate(recording)
     return recording
 
@@ -145,6 +140,7 @@ def _signals(file: str, frame: pl.DataFrame, layout: Layout, roles: Roles, optio
         elif len(roles.channels) > 1 and rarely_changes(values):
             if layout.has_header:
                 roles.left_out[column] = "whole numbers that rarely change, so a code or a setting"
+                roles.codes.append(column)
             elif not all(rarely_changes(frame[str(other)].drop_nulls().to_numpy()) for other in roles.channels):
                 raise unnamed_column(file, layout, column, "rarely changes")
     channels = [column for column in roles.channels if column not in roles.left_out]
@@ -187,13 +183,15 @@ def _good_rows(
     found = []
     for reason, faulty in faults.items():
         if len(rows := np.flatnonzero(faulty & good)):
-            found.append((len(rows), int(frame[LINE][int(rows[0])]), reason))
-            left_out.append(_rows_left_out(frame[LINE].gather(rows).to_numpy(), reason))
+            lines = rows + layout.first_line + 1
+            found.append((len(rows), lines[0], reason))
+            left_out.append(_rows_left_out(lines, reason))
             good[rows] = False
     if not filled:
         raise NotARecording(f"{file}: has no rows under its header.")
     # One outage may be long, but faults all through a file mean that it is being misread.
-    faulty_runs = np.count_nonzero(np.diff(good[~frame[BLANK].to_numpy()].view(np.int8)) < 0)
+    faulty = ~good & ~frame[BLANK].to_numpy()
+    faulty_runs = np.count_nonzero(faulty[1:] > faulty[:-1])
     usable = np.count_nonzero(good) / filled
     if usable < 0.1 or (usable < 0.8 and faulty_runs > max(3, filled / 100)):
         _, line, reason = max(found)
@@ -213,6 +211,8 @@ def _tags(cells: pl.Series) -> Tags:
     runs = cells.rle().struct.unnest()
     per_run = Tags.of(runs["value"].cast(pl.String).to_list())
     per_run = per_run.renamed(tidy_tag(str(value).strip(PADDING + '"')) for value in per_run.values)
+    if len(per_run.codes) == 1:
+        return Tags.constant(per_run.at(0), len(cells))
     return Tags(per_run.values, np.repeat(per_run.codes, runs["len"].to_numpy()))
 
 
@@ -221,11 +221,13 @@ def _keep(recording: Recording, rows: np.ndarray | slice) -> None:
     recording.labels, recording.wearers = recording.labels[rows], recording.wearers[rows]
 
 
-def _split_by_time(recording: Recording, breaks: np.ndarray, times: np.ndarray, lines: np.ndarray) -> None:
+def _split_by_time(
+    recording: Recording, breaks: np.ndarray, times: np.ndarray, good: np.ndarray, first_line: int
+) -> None:
     timeline = timing.build_timeline(times, breaks)
     if len(timeline.times) < len(times):
-        repeated = np.delete(lines, timeline.rows)
-        if 4 * len(repeated) > len(lines):
+        repeated = np.delete(np.flatnonzero(good), timeline.rows) + first_line
+        if 4 * len(repeated) > len(times):
             raise MoteletError(
                 f"{recording.file}, line {repeated[0]}: {len(repeated):,} rows repeat an earlier row's time. "
                 "If they are evenly spaced samples, give --time-column none and --rate."
@@ -234,7 +236,7 @@ def _split_by_time(recording: Recording, breaks: np.ndarray, times: np.ndarray, 
     _keep(recording, timeline.rows)
     recording.times = timeline.times if timeline.rate_hz else None
     recording.rate_hz, recording.starts, recording.gaps = timeline.rate_hz, timeline.starts, timeline.gaps
-    recording.notes += timeline.notes
+    recording.notes += timeline.notes if timeline.rate_hz else ["its times stand still, so they give no rate"]
     # Dropouts leave pieces of any length; a logger that waits for each gesture leaves pieces that are alike.
     lengths = np.diff(recording.starts, append=recording.rows)
     recording.takes = not timeline.gaps or np.mean(np.abs(lengths / np.median(lengths) - 1) < 0.3) > 0.7

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_runtime.errors import MoteletError
 from trainer.recordings import limits
-from trainer.recordings.cases import case_tags
+from trainer.recordings.formats.cases import case_tags
 from trainer.recordings.limits import check_limit
 from trainer.recordings.options import check_rate
 from trainer.recordings.recording import LARGEST_VALUE, Recording, as_samples, listed

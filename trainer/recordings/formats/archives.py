@@ -1,6 +1,5 @@
 """The text formats of the UCR and UEA archives, in which each line is a whole series: .tsv, .ts and ARFF."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,9 +8,10 @@ from pathlib import PurePath
 import numpy as np
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings.cases import from_cases
-from trainer.recordings.layout import PADDING, find_separator, first_lines, is_number, split_cells
+from trainer.recordings.formats.cases import from_cases
+from trainer.recordings.limits import MAX_COLUMNS, MAX_WINDOW, check_limit
 from trainer.recordings.recording import Recording
+from trainer.recordings.tables.layout import PADDING, find_separator, first_lines, is_number, split_cells
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -22,6 +22,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 def _series(file: str, line: int, channels: list[list[str]]) -> np.ndarray:
     """(time, channels); a channel that is shorter than another ends in NaN."""
+    check_limit(f"{file}, line {line}", len(channels), MAX_COLUMNS, "channels", "Is the file damaged?")
+    check_limit(f"{file}, line {line}", max(map(len, channels)), MAX_WINDOW, "samples in a series", "Save it as CSV.")
     series = np.full((max(map(len, channels)), len(channels)), np.nan)
     for index, cells in enumerate(channels):
         try:
@@ -42,7 +44,16 @@ def looks_like_ucr(file: str, text: str) -> bool:
     heads = [split_cells(line[:1000], separator) for line in lines[:10]]
     if any(2 * len(row) > width and sum(map(is_number, row)) < 2 for row in heads):
         return False  # a header
-    return bool(named) or 2 * len({row[0] for row in rows if row}) <= len(rows)
+    return bool(named) or (2 * len({row[0] for row in rows if row}) <= len(rows) and _runs_along_rows(rows))
+
+
+def _runs_along_rows(rows: list[list[str]]) -> bool:
+    """In a table of samples, a value is much nearer to the one below it than to the one beside it."""
+    cells = [[cell.replace(",", ".") for cell in row[1:24]] for row in rows if len(row) > 24]
+    values = np.array(
+        [row for row in cells if all(re.fullmatch(r"-?\d{1,9}\.?\d*(e-\d+)?", cell, re.I) for cell in row)], float
+    )
+    return len(values) < 2 or np.abs(np.diff(values, axis=1)).mean() < 1.3 * np.abs(np.diff(values, axis=0)).mean()
 
 
 def read_ucr(file: str, text: str) -> Recording:
@@ -115,8 +126,8 @@ def read_arff(file: str, text: str) -> Recording:
             inner, _, rest = line[1:].partition(line[0])
             channels, label = [channel.split(",") for channel in inner.split("\\n")], rest.strip(", '\"")
         else:
-            cells = next(csv.reader([line], quotechar="'", skipinitialspace=True))
-            channels, label = [cells[: len(cells) - labelled]], cells[-1].strip(' "')
+            cells = line.split(",", length if labelled else -1)
+            channels, label = [cells[: len(cells) - labelled]], cells[-1].strip(" '\"")
         if any(len(channel) != length for channel in channels) or (labelled and not label):
             raise MoteletError(
                 f"{file}, line {number}: does not hold the {length} values{' and the class' * labelled} that the "

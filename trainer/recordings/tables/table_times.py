@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings import dates, timing
-from trainer.recordings.columns import Roles, column_title
-from trainer.recordings.layout import PADDING, Layout
+from trainer.recordings import timing
 from trainer.recordings.names import words
 from trainer.recordings.options import ReadOptions, check_rate
 from trainer.recordings.recording import Recording
+from trainer.recordings.tables import dates
+from trainer.recordings.tables.columns import Roles, column_title
+from trainer.recordings.tables.layout import PADDING, Layout
 from trainer.recordings.units import SECONDS, known_unit
 
 _STATED_RATES = (
@@ -60,10 +61,9 @@ class TableTimes:
             return values
         if self.column is None:
             return None
-        values = frame[str(self.column)].to_numpy()
-        return (
-            values if np.nanmax(np.abs(values), initial=0) < 1e20 else np.where(np.abs(values) < 1e20, values, np.nan)
-        )
+        values = frame[str(self.column)].to_numpy(writable=True)
+        values[(values > 1e20) | (values < -1e20)] = np.nan  # no clock reads that, even in nanoseconds
+        return values
 
     def seconds(self, values: np.ndarray | None, recording: Recording) -> np.ndarray | None:
         """The usable rows' times in seconds. Sets the recording's clock where it is known."""
@@ -71,17 +71,18 @@ class TableTimes:
             self._clock_from_text(self._stated_start(), 0, recording)
             return None
         if self.format:
-            seconds = (values - values[0]) / 1e6
+            seconds = values - values[0]
+            seconds /= 1e6
             recording.origin_s = values[0] / 1e6 - (self.format.offset_s or 0)
             if not self.format.dated:
                 return seconds + dates.DAY_S * np.append(0, np.cumsum(np.diff(seconds) < -dates.DAY_S / 2))
             recording.clock = dates.as_clock(values[0]) if self.sure else None
             recording.notes += [] if self.sure else [_UNSURE_DATE]
             return seconds
-        unit = self._unit(values, recording)
-        if unit is None:
+        unit_s = self._unit_s(values, recording)
+        if unit_s is None:
             return None
-        seconds, epoch = timing.to_seconds(values, unit)
+        seconds, epoch = timing.to_seconds(values, unit_s)
         if epoch is not None:
             recording.clock, recording.origin_s = dates.as_clock(epoch), epoch / 1e6
         self._clock_from_text(self.stamps[:1], seconds[0], recording)  # local time, where epochs are UTC
@@ -90,33 +91,44 @@ class TableTimes:
     def settle_rate(self, recording: Recording) -> None:
         """Takes the rate from the lines above the header where no times give it."""
         check_rate(f"{self.file}, from its times (see --time-unit)", recording.rate_hz)
-        if recording.rate_hz is None and self.options.rate is None:
-            stated = next(
-                (found for form in _STATED_RATES if (found := re.search(form, self.layout.above, re.I))), None
-            )
-            if stated and (rate := float(stated[1].replace(",", "."))):
-                check_rate(f"{self.file}, above the header", rate)
-                recording.rate_hz = rate
-                recording.notes.append(f"the rate of {rate:g} Hz is from the lines above the header")
+        if recording.rate_hz is None and self.options.rate is None and (rate := self._stated_rate()):
+            recording.rate_hz = rate
+            recording.notes.append(f"the rate of {rate:g} Hz is from the lines above the header")
 
-    def _unit(self, values: np.ndarray, recording: Recording) -> str | None:
+    def _stated_rate(self) -> float | None:
+        found = next(filter(None, (re.search(form, self.layout.above, re.IGNORECASE) for form in _STATED_RATES)), None)
+        rate = (float(found[1].replace(",", ".")) or None) if found else None
+        check_rate(f"{self.file}, above the header", rate)
+        return rate
+
+    def _unit_s(self, values: np.ndarray, recording: Recording) -> float | None:
+        """The seconds in one unit of the time column; None if it is no time after all."""
         assert self.column is not None
-        title = column_title(self.layout, self.column)
+        title, step = column_title(self.layout, self.column), timing.mean_step(values)
+        where = f"{self.file}, line {self.layout.first_line + 1}: {title}"
         in_name = map(known_unit, words(self.layout.names[self.column]))
         named = [unit for unit in (self.options.time_unit, self.layout.units[self.column], *in_name) if unit in SECONDS]
-        if named and not self.options.time_unit and 0 < timing.mean_step(values) * SECONDS[named[0]] < 1 / _FASTEST_HZ:
-            raise MoteletError(
-                f"{self.file}: {title} says {named[0]}, which would be over {_FASTEST_HZ:,} samples a second. "
-                "Give the true unit with --time-unit."
-            )
         if named:
-            return named[0]
-        unit = timing.guess_time_unit(f"{self.file}, line {self.layout.first_line + 1}: {title}", values)
+            if not self.options.time_unit and 0 < step * SECONDS[named[0]] < 1 / _FASTEST_HZ:
+                raise MoteletError(
+                    f"{where} says {named[0]}, which would be over {_FASTEST_HZ:,} samples a second. "
+                    "Give the true unit with --time-unit."
+                )
+            return SECONDS[named[0]]
+        rate = self.options.rate or self._stated_rate()
+        if rate and step and not (abs(step - 1) < 0.05 and rate < 400):  # steps of 1 only count rows
+            fitting = [size for size in SECONDS.values() if 0.4 < size * step * rate < 2.5 and size <= 1]
+            if fitting:
+                return fitting[0]
+            if not timing.epoch_unit(values[0]):
+                recording.notes.append(f"{title} is in no usual unit, and was read as ticks of a clock at {rate:g} Hz")
+                return 1 / (rate * step)
+        unit = timing.guess_time_unit(where, values)
         if unit is None:
             recording.left_out.append(f"{title}: it counts rows or stands still; if it is a time, give --time-unit")
         elif unit != "s":
             recording.notes.append(f"{title} names no unit and was read as {unit}; --time-unit changes that")
-        return unit
+        return SECONDS[unit] if unit else None
 
     def _stated_start(self) -> list[str]:
         found = [re.search(rf"start {part}\W+([\d/.:-]+)", self.layout.above, re.I) for part in ("date", "time")]

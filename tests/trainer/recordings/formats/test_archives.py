@@ -45,6 +45,8 @@ def test_ucr_is_told_from_a_table_by_its_shape(save):
     values = np.random.default_rng(0).normal(size=(20, 40)).round(2)
     assert windows_of(save("a.tsv", "", np.arange(20) % 2, values)).X.shape == (20, 1, 40)
     assert read_recordings(save("b.tsv", "", values))[0].samples.shape == (20, 40)
+    coarse = (values + np.arange(40) % 3 * 9).astype(int)  # few values in the first column, as a class has
+    assert read_recordings(save("c.tsv", "", coarse))[0].samples.shape == (20, 40)
 
 
 def test_npz_keeps_counts_scales_and_label_types(tmp_path):

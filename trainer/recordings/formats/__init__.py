@@ -1,0 +1,1 @@
+"""Readers for the formats that are not one sample a row."""
