@@ -7,18 +7,23 @@ import numpy as np
 import pytest
 
 import edge_runtime.stages
-from tests.support.models import every_stage, hard_windows
+from tests.support.models import every_stage, hard_windows, watch_windows
 from tests.support.runtimes import RUNTIMES
+from trainer.methods import METHODS, classifier_class
 
 
 @cache
 def case(name):
-    model = every_stage()
-    return model, hard_windows(model.shape)
+    """A model, and real, random and extreme windows for it."""
+    if name == "every stage":
+        return every_stage(), hard_windows()
+    X, y = watch_windows()
+    model = classifier_class(name)(random_state=0).fit(X[::2], y[::2]).model_
+    return model, np.concatenate([model.counts(X[1::4]), hard_windows(model.shape)])
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
-@pytest.mark.parametrize("name", ["every stage"])
+@pytest.mark.parametrize("name", ["every stage", *METHODS])
 def test_runtime_matches_numba(name, runtime):
     model, counts = case(name)
     expected = np.column_stack([model.trace(counts), model.decide(counts)[:, 0]])

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from motelet.demo import RECORDINGS
 from trainer.input_spec import InputSpec
 from trainer.integer import stages
 from trainer.integer.counts import Scaling
@@ -11,6 +12,12 @@ from trainer.integer.graph import join, part
 from trainer.model import IntegerModel
 
 SHAPE = (3, 128)
+AWKWARD = (
+    *('say "hi"', "*/ #error", "what??/"),
+    *("café 走", "two\nlines", "<script>alert(1)</script>"),
+    *("=1+1", "back\\", "%s {{ 7 }} /* //"),
+    *("a b", "A-B", "'"),
+)
 
 
 def build(decision, shape=SHAPE, labels=("a", "b", "c"), channels=None):
@@ -33,6 +40,13 @@ def hard_windows(shape=SHAPE, seed=0):
     windows += [rng.integers(-size, size, shape) for size in (2, 40, 2000, 32768)]
     windows += [rng.normal(0, size, shape).cumsum(1) for size in (20, 300, 1000, 3000)]
     return np.clip(windows, -32768, 32767).astype(np.int16)
+
+
+def watch_windows():
+    """A few real windows of each exercise, cut short so that interpreters get through them quickly."""
+    data = np.load(RECORDINGS)
+    chosen = np.concatenate([np.flatnonzero(data["y"] == label)[::25][:6] for label in np.unique(data["y"])])
+    return data["X"][chosen, :3, :80:2], data["y"][chosen]
 
 
 def gestures(cases=60, shape=(3, 48), classes=3, seed=0):
