@@ -2,29 +2,35 @@
 
 import ast
 from collections.abc import Iterable
-from importlib.util import find_spec
-from pathlib import Path
+from importlib import import_module
 
 import msgpack
 
 from edge_runtime.envelope import seal
 from edge_runtime.listing import Listing
+from edge_runtime.program import stage_module
+from firmware_export.board_source import plain_source, viper_source
 from firmware_export.templating import check_name, environment
-from firmware_export.viper import viper_modules
 
-_ENTRY_POINTS = ["edge_runtime", "edge_runtime.stages", "edge_runtime.self_test"]
+_BORROWED = (
+    "envelope",
+    "unpack",
+    "reading",
+    "field_checks",
+    "stage_checks",
+    "stages",
+)  # no import statement names these
+_ENTRY_POINTS = ["edge_runtime", *(f"edge_runtime.{name}" for name in (*_BORROWED, "self_test"))]
 
 
 def _with_imports(modules: Iterable[str]) -> dict[str, bytes]:
     """The files of these modules, and of the runtime's modules that they import."""
     files, pending = {}, list(modules)
     while pending:
-        module = pending.pop()
-        spec = find_spec(module)
-        assert spec and spec.origin
-        path = module.replace(".", "/") + ("/__init__.py" if spec.submodule_search_locations else ".py")
+        module = import_module(pending.pop())
+        path = module.__name__.replace(".", "/") + ("/__init__.py" if hasattr(module, "__path__") else ".py")
         if path not in files:
-            files[path] = Path(spec.origin).read_bytes()
+            files[path] = plain_source(module)
             imports = [node.module for node in ast.parse(files[path]).body if isinstance(node, ast.ImportFrom)]
             pending += [name for name in imports if name and name.startswith("edge_runtime.")]
     return files
@@ -32,12 +38,11 @@ def _with_imports(modules: Iterable[str]) -> dict[str, bytes]:
 
 def runtime_files(stage_names: Iterable[str], viper: bool = True) -> dict[str, bytes]:
     """`edge_runtime/` with only these stages, by relative path."""
-    stages = [f"edge_runtime.stages.{name}" for name in sorted(set(stage_names))]
-    files = _with_imports(_ENTRY_POINTS + stages)
+    stages = {name: stage_module(name) for name in sorted(set(stage_names))}
+    files = _with_imports(_ENTRY_POINTS + [module.__name__ for module in stages.values()])
     if viper:
-        files["edge_runtime/viper/__init__.py"] = b""
-        for module, source in viper_modules(stages).items():
-            files[module.replace(".", "/") + ".py"] = source.encode()
+        kernels = {name: module.run for name, module in stages.items()}
+        files["edge_runtime/viper_stages.py"] = viper_source(kernels, "edge_runtime.stages")
     return dict(sorted(files.items()))
 
 

@@ -7,11 +7,7 @@ since a global or a call costs viper as much as it costs bytecode.
 import ast
 import copy
 import inspect
-from collections.abc import Iterable
-from importlib import import_module
-from types import ModuleType
-
-from edge_runtime.listing import kernel_functions
+from collections.abc import Callable, Mapping
 
 _ARRAYS = ("Int16s", "UInt16s")
 
@@ -20,16 +16,12 @@ def _expression(source: str) -> ast.expr:
     return ast.parse(source, mode="eval").body
 
 
-def _definition(function: object) -> ast.FunctionDef:
-    definition = ast.parse(inspect.getsource(function)).body[0]  # type: ignore[arg-type]
+def _definition(function: Callable) -> ast.FunctionDef:
+    definition = ast.parse(inspect.getsource(function)).body[0]
     assert isinstance(definition, ast.FunctionDef)
     if ast.get_docstring(definition):
         del definition.body[0]
     return definition
-
-
-def _viper_name(module: str) -> str:
-    return f"edge_runtime.viper.{module.rpartition('.')[2]}"
 
 
 class _Substitute(ast.NodeTransformer):
@@ -43,11 +35,11 @@ class _Substitute(ast.NodeTransformer):
 class _Rewrite(ast.NodeTransformer):
     """Rewrites one function's body, and notes which others it calls."""
 
-    def __init__(self, module: ModuleType, arrays: dict[str, str]) -> None:
-        self.names = vars(module)
+    def __init__(self, function: Callable, arrays: dict[str, str]) -> None:
+        self.names = function.__globals__
         self.arrays = arrays
         self.indexed: set[str] = set()
-        self.calls: list[tuple[str, str]] = []
+        self.calls: list[Callable] = []
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return _expression(f"({self.names[node.id]})") if node.id.isupper() else node
@@ -55,7 +47,7 @@ class _Rewrite(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         array = ast.unparse(node.value)
         self.indexed.add(array)
-        element = ast.Subscript(ast.Name(f"{array}_p"), self.visit(node.slice), node.ctx)
+        element = ast.Subscript(ast.Name(f"{array}_p", ast.Load()), self.visit(node.slice), node.ctx)
         if isinstance(node.ctx, ast.Load) and self.arrays[array] == "Int16s":
             return _expression(f"({ast.unparse(element)} ^ 0x8000) - 0x8000")
         return element
@@ -67,39 +59,40 @@ class _Rewrite(ast.NodeTransformer):
             return node
         helper = _definition(function)
         if isinstance(helper.body[0], ast.Return) and helper.body[0].value:
-            body = _Rewrite(import_module(function.__module__), {}).visit(helper.body[0].value)
+            body = _Rewrite(function, {}).visit(helper.body[0].value)
             return _Substitute(dict(zip([arg.arg for arg in helper.args.args], node.args, strict=True))).visit(body)
-        self.calls.append((function.__module__, function.__name__))
+        self.calls.append(function)
         returns_int = helper.returns is not None and ast.unparse(helper.returns) == "int"
-        return ast.Call(ast.Name("int"), [node], []) if returns_int else node
+        return ast.Call(ast.Name("int", ast.Load()), [node], []) if returns_int else node
 
 
-def _rewritten(module: ModuleType, definition: ast.FunctionDef) -> tuple[str, list[tuple[str, str]]]:
+def _rewritten(function: Callable) -> tuple[ast.FunctionDef, list[Callable]]:
+    definition = _definition(function)
     arrays = {}
     for arg in definition.args.args:
         if arg.annotation and (kind := ast.unparse(arg.annotation)) in _ARRAYS:
             arrays[arg.arg], arg.annotation = kind, None
-    rewrite = _Rewrite(module, arrays)
+    rewrite = _Rewrite(function, arrays)
     body = [rewrite.visit(statement) for statement in definition.body]
     definition.body = [ast.parse(f"{array}_p = ptr16({array})").body[0] for array in sorted(rewrite.indexed)] + body
     definition.decorator_list = [_expression("micropython.viper")]
     if definition.returns and ast.unparse(definition.returns) == "None":
         definition.returns = None
-    return ast.unparse(ast.fix_missing_locations(definition)), rewrite.calls
+    return definition, rewrite.calls
 
 
-def viper_modules(names: Iterable[str]) -> dict[str, str]:
-    """By dotted name, the viper source of these modules and of those that they call."""
-    sources, pending = {}, list(names)
-    while pending:
-        module = import_module(pending.pop())
-        if _viper_name(module.__name__) in sources:
-            continue
-        definitions = [_definition(function) for function in kernel_functions(module)]
-        functions = [_rewritten(module, each) for each in definitions if not isinstance(each.body[0], ast.Return)]
-        foreign = sorted({call for _, calls in functions for call in calls if call[0] != module.__name__})
-        head = [f"# Made by motelet from {module.__name__}.", "import micropython"]
-        head += [f"from {_viper_name(home)} import {name}" for home, name in foreign]
-        sources[_viper_name(module.__name__)] = "\n\n".join(["\n".join(head), *(text for text, _ in functions)]) + "\n"
-        pending += [home for home, _ in foreign]
-    return sources
+def viper_definitions(functions: Mapping[str, Callable]) -> list[ast.FunctionDef]:
+    """Each of `functions` under its key, and all that they call."""
+    named = dict(functions)
+    pending = list(named)
+    definitions = []
+    for name in pending:
+        definition, calls = _rewritten(named[name])
+        definition.name = name
+        definitions.append(ast.fix_missing_locations(definition))
+        for called in calls:
+            if called.__name__ not in named:
+                pending.append(called.__name__)
+            if named.setdefault(called.__name__, called) is not called:
+                raise NameError(f"two of the runtime's kernels are named {called.__name__}")
+    return definitions

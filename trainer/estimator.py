@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from edge_runtime.errors import MoteletError
-from edge_runtime.model import LONGEST_WINDOW, MOST_CHANNELS, MOST_CLASSES
+from edge_runtime.field_checks import LONGEST_WINDOW, MOST_CHANNELS, MOST_CLASSES
 from trainer.input_spec import InputSpec
 from trainer.integer.counts import Scaling
 from trainer.integer.graph import Node

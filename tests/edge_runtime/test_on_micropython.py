@@ -45,9 +45,13 @@ def test_predict_allocates_nothing(command, viper):
 @pytest.mark.parametrize(("command", "share"), [(MICROPYTHON, 1.0), (MICROPYTHON_32, 0.0)], ids=["viper", "no viper"])
 def test_viper_runs_where_the_port_has_it(command, share):
     script = """
-import sys
-native = [getattr(sys.modules[name], "run", None) for name in sys.modules if ".viper." in name]
-print(sum(kernel in native for kernel in model.program.kernels) / len(model.program.kernels))
+# Only a viper function refuses text for an integer before it looks at the other arguments.
+def native(kernel):
+    try:
+        kernel(None, None, "text", None)
+    except TypeError as error:
+        return "to int" in str(error)
+print(sum(map(native, model.program.kernels)) / len(model.program.kernels))
 """
     assert float(run_beside_export(every_stage(), LOAD + script, command)) == share
 

@@ -1,0 +1,93 @@
+"""Python source as a board gets it: without what would only fill its heap."""
+
+import ast
+import inspect
+from collections.abc import Callable, Mapping
+from string import ascii_letters
+from types import ModuleType
+
+from firmware_export.viper import viper_definitions
+
+_CHECKS = ("possible", "classes", "_")
+
+
+class _DropComments(ast.NodeTransformer):
+    """Drops docstrings and types."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        self.generic_visit(node)
+        node.body = node.body or [ast.Pass()]
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
+        return node.value and ast.Assign([node.target], node.value, lineno=node.lineno)
+
+    def visit_If(self, node: ast.If) -> ast.AST | None:
+        return None if ast.unparse(node.test) == "TYPE_CHECKING" else self.generic_visit(node)
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST | None:
+        return None if ast.unparse(node.targets[0]) == "TYPE_CHECKING" else node
+
+
+def _shorten_locals(function: ast.FunctionDef, with_arguments: bool) -> None:
+    """MicroPython keeps every distinct name that it ever compiled, so all functions get to share a few letters."""
+    names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+    arguments = [node for node in ast.walk(function) if isinstance(node, ast.arg)]
+    shared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
+    own = [arg.arg for arg in arguments] + [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    kept = shared | (set() if with_arguments else {arg.arg for arg in arguments})
+    changed = [name for name in dict.fromkeys(own) if name not in kept]
+    taken = ({name.id for name in names} | kept) - set(changed)
+    letters = dict(zip(changed, (letter for letter in ascii_letters if letter not in taken), strict=False))
+    for name in names:
+        name.id = letters.get(name.id, name.id)
+    for arg in arguments:
+        arg.arg = letters.get(arg.arg, arg.arg)
+
+
+class _InlineConstants(ast.NodeTransformer):
+    def __init__(self, module: ModuleType) -> None:
+        self.names = vars(module)
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        known = isinstance(node.ctx, ast.Load) and isinstance(self.names.get(node.id), int)
+        return ast.Constant(self.names[node.id]) if known and node.id.isupper() else node
+
+
+def _pieces(nodes: list[ast.stmt]) -> list[str]:
+    """With a mark before each definition, where `edge_runtime.heap` may cut."""
+    return ["# --\n" * isinstance(node, ast.FunctionDef | ast.ClassDef) + ast.unparse(node) for node in nodes]
+
+
+def _file(origin: str, lines: list[str]) -> bytes:
+    return "\n".join([f"# Made by motelet from {origin}, where it is documented.", *lines, ""]).encode()
+
+
+def plain_source(module: ModuleType) -> bytes:
+    """A stage's checks come first and import nothing, so that the loader can stop before its kernels."""
+    tree = _DropComments().visit(ast.parse(inspect.getsource(module)))
+    for function in [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]:
+        _shorten_locals(function, with_arguments=function.name in ("run", *_CHECKS))
+    if not hasattr(module, "SPANS"):
+        return _file(module.__name__, _pieces(tree.body))
+    body = _InlineConstants(module).visit(tree).body
+    checks = [node for node in body if isinstance(node, ast.Assign) or getattr(node, "name", "").startswith(_CHECKS)]
+    kernels = [node for node in body if node not in checks]
+    return _file(module.__name__, [*_pieces(checks), "# Kernels", *_pieces(kernels)])
+
+
+def viper_source(functions: Mapping[str, Callable], origin: str) -> bytes:
+    definitions = viper_definitions(functions)
+    for definition in definitions:
+        _shorten_locals(definition, with_arguments=True)
+    return _file(origin, _pieces(list(definitions)))
