@@ -45,6 +45,7 @@ def contents(size: int, stretch: int, top: int) -> Iterator[np.ndarray]:
         yield sign * np.linspace(1, top, size)
         yield sign * np.where(time % 2, top, -top)
         yield sign * (time % 2 * 3)
+        yield np.where(time % 2, top, -top) // np.where(sign * (time - size // 2 + 0.5) > 0, 128, 1)
         yield sign * (time // stretch + 1) * (top // (size // stretch + 1))
     yield rng.integers(-top, top, size)
 

@@ -80,9 +80,12 @@ def test_statistics():
     assert_compresses(stages.step(X, 3, 9), np.abs(x[:, 3:] - x[:, :-3]).sum(1) + 9)
 
 
-def test_correlation():
-    a, b = (cells(axis) - cells(stages.mean(axis)) for axis in (X, Y))
-    assert_near(stages.correlation(X, Y, 2000), 2048 * (a * b).sum(1) / ((a * a + b * b).sum(1) + 2000), within=2)
+@pytest.mark.parametrize("peak", [3000, 24000, 70_000, 500_000, 2_000_000])
+def test_correlation_whatever_the_signals_sizes(peak):
+    other = stages.condition(SHAPE, 1, 2, 0, peak)
+    a, b = (cells(axis) - cells(stages.mean(axis)) for axis in (X, other))
+    twin = 256 * (a * b).sum(1) / np.sqrt(((a * a).sum(1) + 9000) * ((b * b).sum(1) + 9000))
+    np.testing.assert_allclose(cells(stages.correlation(X, other, 9000)).ravel(), twin, rtol=0.06, atol=1.5)
 
 
 @pytest.mark.parametrize("centred", [False, True])

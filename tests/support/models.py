@@ -84,6 +84,7 @@ def every_stage(seed=0):
         direction,
         part(x, 5, 3),
         stages.correlation(x, y, 0),
+        stages.correlation(stages.condition(SHAPE, 0, SHAPE[1] // x.size, 0, 900_000), x, 0),
         stages.correlation(part(x, 0, 9), part(x, 4, 9), 50),
     ]
     for signal in (x, *coarse, *derived):
