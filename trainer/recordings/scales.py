@@ -22,6 +22,7 @@ _LEAST_COUNTS_A_G = 200
 # A body that turns also accelerates: about 3 rad/s for each g of motion.
 _TURNS_A_G = {"rad/s": (0.35, 20.0), "deg/s": (20.0, 1150.0)}
 _OTHER_GRAVITY = 3  # times the model's
+_MOST_SUSTAINED_G = 7  # a sprinter's hand sustains about 5
 _OTHER_MOTION = (1 / 20, 6)
 
 
@@ -133,13 +134,15 @@ def _check_levels(
     ]
     # Rest and wild shaking move all sensors alike; another unit moves one alone.
     reference = next((ratio for axes, ratio in zip(sensors, lively, strict=True) if spec.levels[axes[0]][0]), None)
-    for axes, (_, motion, held), ratio in zip(sensors, measured, lively, strict=True):
+    for axes, (steady, motion, held), ratio in zip(sensors, measured, lively, strict=True):
         gravity = spec.levels[axes[0]][0]
         if known[axes].all() or not motion.any():
             continue
         if gravity:
-            low, middle, high = np.quantile(np.linalg.norm(blocks[:, :, axes], axis=2), [0.25, 0.5, 0.75]) / gravity
-            other = high < 1 / _OTHER_GRAVITY or (low > _OTHER_GRAVITY and held.mean() > 0.25)
+            middle, high = np.quantile(np.linalg.norm(blocks[:, :, axes], axis=2), [0.5, 0.75]) / gravity
+            quiet = np.count_nonzero(held & (steady > 4 * motion)) > len(held) / 2
+            too_large = middle > (_OTHER_GRAVITY if quiet else _MOST_SUSTAINED_G) and held.mean() > 0.25
+            other = too_large or high < 1 / _OTHER_GRAVITY
             ratio = float(middle)
         else:
             turns = _kind(recording.channels[order[axes[0]]], "") == "gyro"

@@ -67,6 +67,12 @@ def test_another_unit_with_no_name_is_refused_until_named(log, scale, unit):
     np.testing.assert_allclose(model_windows(read_recordings(other, units=unit), windows.spec).X, windows.X, atol=1e-5)
 
 
+def test_violent_motion_is_not_taken_for_another_unit(log, save, motion):
+    times = np.arange(500) / 50
+    sprint = save("sprint.csv", "t,acc_x,acc_y,acc_z", times, motion(times, "run") * [10, 10, 4])
+    assert set(training_windows(read_recordings([log("walk.csv", seconds=30), sprint])).y) == {"walk", "sprint"}
+
+
 def test_a_gyroscope_in_another_unit_is_told_from_rest_and_from_noise(save, motion):
     times = np.arange(500) / 50
     moving, still = motion(times), motion(times) * 0.001 + [0, 0, 1]
