@@ -9,16 +9,22 @@ from trainer.methods import METHODS, load
 
 if TYPE_CHECKING:
     from trainer.compact import CompactClassifier as CompactClassifier
+    from trainer.kfcm import KFCMClassifier as KFCMClassifier
+    from trainer.kshape import KShape as KShape
     from trainer.nsds import NSDSClassifier as NSDSClassifier
+    from trainer.olpp import OLPPClassifier as OLPPClassifier
     from trainer.recordings import model_windows as model_windows
     from trainer.recordings import read_recordings as read_recordings
     from trainer.recordings import training_windows as training_windows
+    from trainer.tree import IncrementalShapeletTreeClassifier as IncrementalShapeletTreeClassifier
+    from trainer.tree import ShapeletTreeClassifier as ShapeletTreeClassifier
 
 # Imported on first use, so that the command line starts at once.
 _LAZY = {
     path.partition(":")[2]: path
     for path in (
         *METHODS.values(),
+        "trainer.kshape:KShape",
         "trainer.recordings:read_recordings",
         "trainer.recordings:training_windows",
         "trainer.recordings:model_windows",

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 METHODS = {
     "compact": "trainer.compact:CompactClassifier",
     "nsds": "trainer.nsds:NSDSClassifier",
+    "olpp": "trainer.olpp:OLPPClassifier",
+    "kfcm": "trainer.kfcm:KFCMClassifier",
+    "tree": "trainer.tree:ShapeletTreeClassifier",
+    "incremental-tree": "trainer.tree:IncrementalShapeletTreeClassifier",
 }
 
 

@@ -1,39 +1,40 @@
 """NSDS: fast discovery of dissimilar shapelets, and 1-NN on the distances to them."""
 
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
 import numpy as np
+from sklearn.metrics import euclidean_distances
+from sklearn.utils import Tags
 
 from edge_runtime.arithmetic import LIMIT, LONGEST
-from edge_runtime.stages.normalise import z_normalise
+from trainer.condense import condense
 from trainer.estimator import Examples, IntegerClassifier
 from trainer.input_spec import InputSpec
 from trainer.integer import stages
 from trainer.integer.counts import conditioned
 from trainer.integer.engine import compiled, evaluate
-from trainer.integer.graph import Node, join
+from trainer.integer.graph import Node, Value, join
+from trainer.parameters import check_number
+from trainer.signals import UNIT, group_for, norm_for, stretches
 
 LENGTH_SHARES = (0.2, 0.4, 0.6)
-UNIT = 384  # counts in one standard deviation; 12 bits then hold 5.3 of them
 MOST_DRAWS = 30_000  # by then new draws are nearly all similar to a kept candidate
 MOST_CANDIDATES = 200  # of one length; noise would otherwise keep nearly every draw
 
-
-def norm_for(length: int) -> int:
-    return round(UNIT * length**0.5)
-
-
-@compiled
-def _subsequences(series: np.ndarray, starts: np.ndarray, length: int, norm: int) -> np.ndarray:
-    work = np.concatenate((series.ravel(), np.zeros(len(starts) * length, np.int16)))
-    for i, start in enumerate(starts):
-        z_normalise(work, series.size + i * length, start, length, norm)
-    return work[series.size :].reshape(-1, length)
+# What is tried where p or r is not given. Of equally good settings the first wins.
+_QUANTILES = (0.05, 0.15, 0.25)
+_MOST_STEPS = (128, 256, 64)
+_TRIAL_CASES = 300
+_TRIAL_CHANNELS = 4
+_RANKING_CASES = 1000
 
 
 def random_subsequences(series: np.ndarray, length: int, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Z-normalised as the device does it."""
     cases, steps = series.shape
-    starts = rng.integers(cases, size=count) * steps + rng.integers(steps - length + 1, size=count)
-    return _subsequences(series, starts, length, norm_for(length))
+    return stretches(series, rng.integers(cases * (steps - length + 1), size=count), length, norm_for(length))
 
 
 def similarity_threshold(candidates: list[np.ndarray], p: float) -> float:
@@ -68,9 +69,11 @@ def class_separability(distances: np.ndarray, classes: np.ndarray) -> np.ndarray
     return between / (np.sum(centred**2, axis=0) - between + 1e-6)
 
 
-def discover_shapelets(signal: Node, examples: Examples, p: float, rng: np.random.Generator) -> Node:
-    """One channel's classifier: its kShapelets, and 1-NN over kDistance (algorithms 2 and 3)."""
-    series = evaluate(signal, examples.counts)
+def discover_shapelets(
+    signal: Node, counts: np.ndarray, classes: np.ndarray, p: float, rng: np.random.Generator
+) -> tuple[Value, np.ndarray]:
+    """One channel's kShapelets, as the stages that measure them, and its kDistance (algorithms 2 and 3)."""
+    series = evaluate(signal, counts)
     lengths = sorted({min(max(round(share * signal.size), 3), signal.size) for share in LENGTH_SHARES})
     draws = min(series.size, MOST_DRAWS)
     candidates = [random_subsequences(series, length, draws, rng) for length in lengths]
@@ -80,36 +83,130 @@ def discover_shapelets(signal: Node, examples: Examples, p: float, rng: np.rando
     # Uncorrelated stretches are sqrt(2) norms apart, and the best of many positions is seldom farther.
     shift = max(0, int(np.ceil(np.log2(1.4 * norm_for(lengths[-1]) / LIMIT))))
 
-    def distances_to(groups: list[np.ndarray]) -> list[Node]:
-        return [stages.shapelets(signal, group, norm_for(group.shape[1]), shift) for group in groups if len(group)]
+    def distances_to(groups: list[np.ndarray]) -> Value:
+        return join(stages.shapelets(signal, group, norm_for(group.shape[1]), shift) for group in groups if len(group))
 
-    distances = evaluate(join(distances_to(dissimilar)), examples.counts)
-    ranking = np.argsort(-class_separability(distances, examples.classes), kind="stable")
+    ranked_on = np.zeros(len(counts), bool)
+    ranked_on[rng.permutation(len(counts))[:_RANKING_CASES]] = True
+    distances = evaluate(distances_to(dissimilar), counts[ranked_on])
+    ranking = np.argsort(-class_separability(distances, classes[ranked_on]), kind="stable")
     better_half = np.isin(np.arange(len(ranking)), ranking[: (len(ranking) + 1) // 2])
     by_length = np.split(better_half, np.cumsum([len(group) for group in dissimilar])[:-1])
-    k_shapelets = [group[chosen] for group, chosen in zip(dissimilar, by_length, strict=True)]
-    return stages.nearest(join(distances_to(k_shapelets)), distances[:, better_half], examples.classes)
+    k_shapelets = distances_to([group[chosen] for group, chosen in zip(dissimilar, by_length, strict=True)])
+    k_distance = np.empty((len(counts), k_shapelets.size), np.int16)
+    k_distance[ranked_on] = distances[:, better_half]
+    k_distance[~ranked_on] = evaluate(k_shapelets, counts[~ranked_on])
+    return k_shapelets, k_distance
+
+
+def _normalised(counts: np.ndarray, group: int) -> list[Node]:
+    return [stages.normalise(signal, norm_for(signal.size)) for signal in conditioned(counts, group)]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A sample of the training data, to compare values of p and r on."""
+
+    counts: np.ndarray
+    classes: np.ndarray
+    barred: np.ndarray  # pairs of cases that may not be each other's neighbour
+
+    @classmethod
+    def of(cls, examples: Examples, rng: np.random.Generator) -> "_Trial":
+        cases, channels, _ = examples.counts.shape
+        rows = rng.permutation(cases)[:_TRIAL_CASES]
+        owners = rows if examples.wearers is None or not np.ptp(examples.wearers[rows]) else examples.wearers[rows]
+        counts = examples.counts[rows][:, rng.permutation(channels)[:_TRIAL_CHANNELS]]
+        return cls(counts, examples.classes[rows], owners[:, None] == owners)
+
+    def right(self, group: int, p: float, rng: np.random.Generator) -> int:
+        """How often, over the channels, a case's nearest neighbour is of its class."""
+        total = 0
+        for signal in _normalised(self.counts, group):
+            k_distance = discover_shapelets(signal, self.counts, self.classes, p, rng)[1].astype(float)
+            nearest = np.where(self.barred, np.inf, euclidean_distances(k_distance, squared=True)).argmin(1)
+            total += int(np.sum(self.classes[nearest] == self.classes))
+        return total
 
 
 class NSDSClassifier(IntegerClassifier):
-    """Shapelets by non-similar subsequence filtering (Wei and He), with one classifier a channel and a vote."""
+    """Shapelets by non-similar subsequence filtering (Wei and He), with one classifier a channel and a vote.
+
+    Candidates nearer than the `p`-quantile of all distances count as similar, and `r` is the ratio of averaging down.
+    Left as None, each is chosen on the training data, across wearers if `groups` names them; `settings_` has the
+    outcome. A channel's kDistance is condensed to `max_rows` rows, or kept whole, as in the paper, if that is None.
+
+    >>> from motelet import NSDSClassifier
+    >>> X = [[0, 9, 0, 0, 0, 0], [0, 0, 0, 8, 0, 0], [0, 0, 0, 9, 9, 9], [0, 0, 8, 8, 8, 8]]
+    >>> model = NSDSClassifier(random_state=0).fit(X, ["tap", "tap", "lift", "lift"])
+    >>> model.predict([[0, 0, 0, 3, 0, 0]]).tolist()
+    ['tap']
+    """
 
     method = "nsds"
 
     def __init__(
         self,
-        p: float = 0.25,
+        p: float | None = None,
         r: float | None = None,
+        max_rows: int | None = 500,
         random_state: int | None = None,
         input_spec: InputSpec | None = None,
     ) -> None:
         self.p = p
         self.r = r
+        self.max_rows = max_rows
         self.random_state = random_state
         self.input_spec = input_spec
 
+    def _choose(self, examples: Examples, rng: np.random.Generator) -> tuple[int, float]:
+        """The samples to a step, and p."""
+        counts = examples.counts
+        if self.r is None:
+            groups = list(dict.fromkeys(group_for(counts, steps) for steps in _MOST_STEPS))
+        else:
+            groups = [min(max(round(1 / self.r), group_for(counts, LONGEST)), counts.shape[2])]
+        settings = list(product(groups, _QUANTILES if self.p is None else [self.p]))
+        trial = _Trial.of(examples, rng)
+        return max(settings, key=lambda setting: trial.right(*setting, rng)) if len(settings) > 1 else settings[0]
+
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Node:
-        samples = examples.counts.shape[2]
-        group = -(-samples // 128) if self.r is None else max(round(1 / self.r), -(-samples // LONGEST))
-        signals = [stages.normalise(s, norm_for(s.size)) for s in conditioned(examples.counts, min(group, samples))]
-        return stages.vote([discover_shapelets(signal, examples, self.p, rng) for signal in signals])
+        check_number(self, "p", 0, 1, whole=False, optional=True)
+        check_number(self, "r", 1 / stages.MOST_GROUP, 1, whole=False, optional=True)
+        check_number(self, "max_rows", 2, stages.MOST_ROWS, optional=True)
+        group, p = self._choose(examples, rng)
+        self._settings = {"p": float(p), "r": 1 / group}
+        decisions = []
+        for signal in _normalised(examples.counts, group):
+            k_shapelets, k_distance = discover_shapelets(signal, examples.counts, examples.classes, p, rng)
+            rows = condense(k_distance, examples.classes, self.max_rows or stages.MOST_ROWS, int(rng.integers(1 << 31)))
+            decisions.append(stages.nearest(k_shapelets, *rows))
+        return stages.vote(decisions)
+
+    def _remember(self) -> dict[str, Any]:
+        return {"settings": vars(self).pop("_settings")}
+
+    @property
+    def settings_(self) -> dict[str, float]:
+        """The p and r that were used, whether given or chosen."""
+        return self.model_.training["settings"]
+
+    @property
+    def shapelets_(self) -> dict[int, list[np.ndarray]]:
+        """By channel, an array of (shapelets, steps) for each length, in standard deviations."""
+        found, channel_at = defaultdict(list), {}
+        for stage in self.model_.stages:
+            if stage.name == "condition":
+                channel_at[stage.out] = stage.params[0]
+            elif stage.name == "normalise":
+                channel_at[stage.out] = channel_at[stage.inputs[0]]
+            elif stage.name == "shapelets":
+                found[channel_at[stage.inputs[0]]].append(
+                    np.frombuffer(stage.table, "<i2").reshape(stage.out.size, -1) / UNIT
+                )
+        return dict(found)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # z-normalising leaves nothing of scikit-learn's two-sample test series
+        return tags

@@ -1,0 +1,1 @@
+"""Reruns each paper's experiment. docs/papers.md has the results."""
