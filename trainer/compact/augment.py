@@ -1,4 +1,4 @@
-"""Training windows: a fair draw from each class, varied as another wearer would vary them."""
+"""Varies training windows as another wearer would."""
 
 from collections.abc import Sequence
 
@@ -14,22 +14,6 @@ TURN_TAIL = 0.6  # most straps sit nearly alike and a few far off, so a turn's s
 STRENGTH = 0.07
 TEMPO = 0.1
 SHIFT = 0.05  # of the window
-
-
-def class_shares(classes: np.ndarray) -> np.ndarray:
-    """How much each class counts: by the root of its size, so a rare one is learned but not expected everywhere."""
-    roots = np.sqrt(np.bincount(classes))
-    return roots / roots.sum()
-
-
-def draw(classes: np.ndarray, count: int, repeat: bool, rng: np.random.Generator) -> np.ndarray:
-    """About `count` cases, with every class among them. None comes twice before all of its class have come once."""
-    drawn = []
-    for label, share in enumerate(class_shares(classes)):
-        members = rng.permutation(np.flatnonzero(classes == label))
-        quota = int(np.ceil(share * count))
-        drawn.append(np.resize(members, quota) if repeat else members[:quota])
-    return np.concatenate(drawn)
 
 
 @compiled

@@ -100,18 +100,19 @@ def _steps(budget: Budget, shape: tuple[int, int], cpu: str) -> float:
 
 
 def _dimensions(budget: Budget, shape: tuple[int, int], classes: int, cpu: str, group: int) -> int:
-    narrow, wide = (Plan(shape, classes, cpu, group, dimensions).bare_cost(ramps=16) for dimensions in (1, 9))
+    narrow, wide = (Plan(shape, classes, cpu, group, dimensions).bare_cost(ramps=16) for dimensions in (2, 10))
     share = max((np.subtract(wide, narrow) / 8 / budget)[:2])  # of the budget, for each dimension
     needed = min(classes - 1, int(_HEAD_SHARE / share))
     roomy = min(classes - 1 + SPARE_DIMENSIONS, int(_SPARE_SHARE / share))
-    return int(np.clip(max(needed, roomy), 1, MOST_DIMENSIONS))
+    count = max(needed + needed % 2, roomy - roomy % 2)  # the projection does rows in twos
+    return int(np.clip(count, 2, MOST_DIMENSIONS))
 
 
 def plan_for(budget: Budget, shape: tuple[int, int], classes: int, cpu: str) -> Plan:
     """The plan that suits the budget or, failing that, any that fits it."""
     group = _group(shape[1], _steps(budget, shape, cpu))
     suited = Plan(shape, classes, cpu, group, _dimensions(budget, shape, classes, cpu, group))
-    frugal = [Plan(shape, classes, cpu, _group(shape[1], steps), 1) for steps in (64, 32, 16, 8, 4, 1)]
+    frugal = [Plan(shape, classes, cpu, _group(shape[1], steps), 2) for steps in (64, 32, 16, 8, 4, 1)]
     for plan in (suited, *frugal):
         if np.less_equal(plan.bare_cost(), budget).all():
             return plan

@@ -7,34 +7,52 @@ import numpy as np
 
 from edge_runtime.arithmetic import LONGEST
 from trainer.integer import stages
+from trainer.integer.counts import conditioned
 from trainer.integer.engine import evaluate
-from trainer.integer.graph import Node, Slice, join, part
+from trainer.integer.graph import Node, Slice, Value, join, part
 from trainer.sensors import Sensor
 
 NOISE = 3  # counts of a signal; motion below this is not told from rest
-SHORTEST_LEVEL = 10
+SHORTEST_LEVEL = 12
 LAGS = (1, 2, 3, 4, 6, 8, 11)
 FILTERS = ((-1, 2, -1), (2, -1, -1), (-1, -1, 2), (1, 0, -1))
 SHAPELET_LENGTHS = (3, 5, 7)
 MOST_SIGNALS = 48  # beyond this many at a level, only the means of all are sure to be candidates
-ALONG_SHIFT = 10
+JOLTS = 0.002  # the share of a sensor's samples that may clip at each end
+EXAMPLES = 300  # windows that shapelets and levels are taken from
 
 # How many of each kind are drawn. Motion mostly repeats, so it is measured over the whole window.
-MOTION_MIX = {"statistic": 900, "correlation": 900, "filter": 50, "shapelet": 300}
+MOTION_MIX = {"statistic": 1200, "correlation": 1800, "shapelet": 200}
 SERIES_MIX = {"statistic": 700, "correlation": 300, "filter": 300, "shapelet": 1000}
-MOTION_PARTS, SERIES_PARTS = 0.2, 0.5
+MOTION_PARTS, SERIES_PARTS = 0.0, 0.5
 
 
-def pyramid(channels: Sequence[Node], sensors: Sequence[Sensor]) -> list[list[Node]]:
+def channel_signals(counts: np.ndarray, group: int, sensors: Sequence[Sensor]) -> list[Node]:
+    """A signal for each channel. A sensor's rare jolts may clip, which leaves more bits for its quiet motion."""
+    some = counts[:: max(1, len(counts) // 1000)].copy()
+    for axes in map(list, sensors):
+        some[:, axes] = some[:, axes].clip(*np.quantile(some[:, axes], [JOLTS, 1 - JOLTS]))
+    return conditioned(some, group, sensors)
+
+
+def _gravity_shift(gravity: Value, counts: np.ndarray) -> int:
+    """Divides by about the length of the mean vector, so that a part along it keeps the axes' scale."""
+    length = np.quantile(np.linalg.norm(evaluate(gravity, counts), axis=1), 0.9)
+    return int(np.ceil(np.log2(length + 1)))
+
+
+def pyramid(channels: Sequence[Node], sensors: Sequence[Sensor], counts: np.ndarray) -> list[list[Node]]:
     """Levels, each half as long as the last: the channels, and each sensor's magnitude and part along gravity."""
     levels: list[list[Node]] = []
     axes = list(channels)
+    if sensors:
+        gravity = join(stages.mean(channels[axis]) for axis in sensors[0])
+        shift = _gravity_shift(gravity, counts)
     while not levels or axes[0].size >= SHORTEST_LEVEL:
         level = list(axes)
         for sensor in sensors:
             x, y, z = (axes[axis] for axis in sensor)
-            gravity = join(stages.mean(channels[axis]) for axis in sensors[0])
-            level += [stages.magnitude(x, y, z), stages.along(x, y, z, gravity, ALONG_SHIFT)]
+            level += [stages.magnitude(x, y, z), stages.along(x, y, z, gravity, shift)]
         if levels:
             level += [stages.halve(signal) for signal in levels[-1][len(axes) :][: 2 * len(sensors)]]
         levels.append(level)
@@ -95,7 +113,6 @@ class _Drawer:
             lambda: _spread(signal),
             lambda: stages.above(signal, stages.mean(whole)),
             lambda: stages.crossings(signal, stages.mean(whole)),
-            lambda: stages.above_level(signal, self._example(whole)[start + self.random.randrange(size)]),
             lambda: stages.rising(signal, self._lag(size)),
             *[lambda: _step(signal, self._lag(size))] * 3,
         ]
@@ -111,7 +128,7 @@ class _Drawer:
         size = min(size - lag, LONGEST // 2)
         if lag == 0 and level.index(first) > level.index(second):
             first, second = second, first
-        floor = 2 * NOISE**2 * size
+        floor = NOISE**2 * size
         return [stages.correlation(part(first, start + lag, size), part(second, start, size), floor)]
 
     def filter(self) -> list[Node]:
@@ -147,7 +164,8 @@ def candidates(
     channels: Sequence[Node], sensors: Sequence[Sensor], counts: np.ndarray, rng: np.random.Generator
 ) -> list[Node]:
     """Distinct features of one cell each. The first is the mean of the first channel."""
-    levels = pyramid(channels, sensors)
+    counts = counts[rng.permutation(len(counts))[:EXAMPLES]]
+    levels = pyramid(channels, sensors, counts)
     pool = [stages.mean(signal) for signal in levels[0]]
     if channels[0].size < 3:
         return pool + [stages.mean(part(signal, 0, 1)) for signal in channels if signal.size == 2]

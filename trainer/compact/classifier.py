@@ -1,37 +1,24 @@
 """CompactClassifier: the steps of the method, in order."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from trainer.compact.augment import class_shares, draw, vary
 from trainer.compact.budget import plan_for, with_defaults
-from trainer.compact.candidates import candidates
+from trainer.compact.candidates import candidates, channel_signals
 from trainer.compact.head import fit_head
 from trainer.compact.ledger import Ledger
 from trainer.compact.ramps import ramp_stage
+from trainer.compact.sample import sample_of
 from trainer.compact.selection import select
+from trainer.compact.sensor_check import trusted_sensors
 from trainer.estimator import Examples, IntegerClassifier
 from trainer.input_spec import InputSpec
-from trainer.integer.counts import conditioned
 from trainer.integer.engine import evaluate
 from trainer.integer.graph import Node, join
 
 SELECTION_CASES = 4000
 HEAD_CASES = 12_000
-MOST_COPIES = 20  # of one window; more teach nothing new
-SHAPELET_CASES = 300
-
-
-def _sample(examples: Examples, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Up to about `count` windows to learn from, their classes, and weights that sum to one."""
-    if examples.sensors:
-        cases = draw(examples.classes, min(count, MOST_COPIES * len(examples.classes)), True, rng)
-        counts = vary(examples.counts, cases, examples.sensors, rng)
-    else:
-        cases = draw(examples.classes, count, False, rng)
-        counts = examples.counts[cases]
-    classes = examples.classes[cases]
-    weights = (class_shares(examples.classes) / np.bincount(classes))[classes]
-    return counts, classes, weights.astype(np.float32)
 
 
 class CompactClassifier(IntegerClassifier):
@@ -74,17 +61,18 @@ class CompactClassifier(IntegerClassifier):
         self.input_spec = input_spec
 
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Node:
+        examples = replace(examples, sensors=trusted_sensors(examples, rng))
         task = examples.counts.shape[1:], int(examples.classes.max()) + 1, self.cpu
         limits = self.max_instructions, self.max_flash, self.max_ram
         budget = with_defaults(limits, *task, motion=bool(examples.sensors))
         plan = plan_for(budget, *task)
 
-        counts, classes, weights = _sample(examples, SELECTION_CASES, rng)
-        channels = conditioned(counts, plan.group, examples.sensors)
-        pool = candidates(channels, examples.sensors, counts[rng.permutation(len(counts))[:SHAPELET_CASES]], rng)
+        sample = sample_of(examples, SELECTION_CASES, rng)
+        channels = channel_signals(sample.counts, plan.group, examples.sensors)
+        pool = candidates(channels, examples.sensors, sample.counts, rng)
         ledger = Ledger(pool, plan, budget)
-        ramps = select(evaluate(join(pool), counts).T, classes, weights, ledger)
+        ramps = select(evaluate(join(pool), sample.counts).T, sample, ledger)
 
         scaled = ramp_stage(ledger.features, ramps)
-        counts, classes, weights = _sample(examples, max(HEAD_CASES, len(examples.classes)), rng)
-        return fit_head(scaled, evaluate(scaled, counts), classes, weights, plan.dimensions)
+        sample = sample_of(examples, max(HEAD_CASES, len(examples.classes)), rng)
+        return fit_head(scaled, sample, plan.dimensions)

@@ -4,13 +4,15 @@ import numpy as np
 from scipy.linalg import eigh
 
 from edge_runtime.arithmetic import LIMIT
+from trainer.compact.sample import Sample
 from trainer.compact.softmax import descend, softmax_loss, standardise
 from trainer.integer import stages
+from trainer.integer.engine import evaluate
 from trainer.integer.graph import Node
 
-PENALTY, PENALTY_CASES = 2e-3, 0.5  # ridge: the first, plus the second over the number of cases
-PULL = 0.2  # draws each case to its own prototype, so that distance from it means something
-ROUNDS = 60
+PENALTY, PENALTY_CASES = 3e-3, 0.5  # ridge: the first, plus the second over the number of cases
+PULL = 0.1  # draws each case to its own prototype, so that distance from it means something
+ROUNDS = 80
 HEADROOM = 2  # unfamiliar motion may land this many times farther out than any in training before it is clamped
 
 
@@ -23,10 +25,9 @@ def _discriminants(inputs: np.ndarray, members: np.ndarray, count: int) -> np.nd
     return eigh(between, within)[1][:, ::-1][:, :count].T.astype(np.float32)
 
 
-def _train(inputs: np.ndarray, classes: np.ndarray, members: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _train(inputs: np.ndarray, members: np.ndarray, count: int, penalty: float) -> tuple[np.ndarray, np.ndarray]:
     """The projection (count, inputs) and prototypes (count, classes) under which softmax of -distance² fits best."""
     weights, own = members.sum(0), (members > 0).astype(np.float32)
-    penalty = PENALTY + PENALTY_CASES / len(classes)
 
     def loss(both: np.ndarray) -> tuple[float, np.ndarray]:
         projection, prototypes = np.hsplit(both, [len(inputs)])
@@ -55,15 +56,16 @@ def _spare(inputs: np.ndarray, points: np.ndarray, scatter: float, count: int) -
     return widest * scatter / np.maximum((widest @ inputs).std(1, keepdims=True), 1e-3)
 
 
-def fit_head(scaled: Node, values: np.ndarray, classes: np.ndarray, weights: np.ndarray, dimensions: int) -> Node:
-    """The stages that follow `scaled`, given its `values` on each case."""
+def fit_head(scaled: Node, sample: Sample, dimensions: int) -> Node:
+    """The stages that follow `scaled`."""
+    values, classes, weights = evaluate(scaled, sample.counts), sample.classes, sample.weights
     inputs = np.ascontiguousarray(values.T, np.float32)
     centre = inputs.mean(1)
     deviations = standardise(inputs)
     members = np.eye(classes.max() + 1, dtype=np.float32)[:, classes] * weights
     dimensions = min(dimensions, len(inputs))
     telling = min(dimensions, len(members) - 1)
-    projection, prototypes = _train(inputs, classes, members, telling)
+    projection, prototypes = _train(inputs, members, telling, PENALTY + PENALTY_CASES / sample.distinct)
     if dimensions > telling:
         # All prototypes lie at zero in these, so they change distances but never which class is nearest.
         points = projection @ inputs

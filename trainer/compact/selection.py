@@ -4,6 +4,7 @@ import numpy as np
 
 from trainer.compact.ledger import Ledger
 from trainer.compact.ramps import BENDS, REACH, Ramp, hinges, straight
+from trainer.compact.sample import Sample
 from trainer.compact.softmax import descend, softmax_loss, standardise
 
 MOST_RAMPS = 256
@@ -12,8 +13,9 @@ MOST_REFUSALS = 100
 # odd windows of the training wearers.
 SMOOTHING = 0.5
 PENALTY, PENALTY_CASES = 2e-3, 3.0  # ridge: the first, plus the second over the number of cases
-HINGE_WORTH = 0.3  # a hinge brings no new measurement, and its gain holds less well on new wearers
+HINGE_WORTH = 0.25  # a hinge brings no new measurement, and its gain holds less well on new wearers
 LEAST_GAIN = 1e-6
+THRIFT = 0.85  # the power of its price that a gain is divided by; at 1, many cheap and weak features crowd in
 
 
 class _Regression:
@@ -22,12 +24,13 @@ class _Regression:
     Inputs are kept orthonormal under the ridge penalty (`basis = whitener @ inputs`), so that a few rounds refit it.
     """
 
-    def __init__(self, table: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> None:
+    def __init__(self, table: np.ndarray, sample: Sample) -> None:
+        classes, weights = sample.classes, sample.weights
         labels, cases = classes.max() + 1, len(classes)
         self.weights = weights
         self.targets = ((np.eye(labels, dtype=np.float32)[:, classes] * (1 - SMOOTHING)) + SMOOTHING / labels) * weights
         self.curvature = np.float32(1 / labels)  # of the loss in one logit, roughly
-        self.penalty = PENALTY + PENALTY_CASES / cases / labels
+        self.penalty = PENALTY + PENALTY_CASES / sample.distinct / labels
         self.ridge = self.penalty / self.curvature
 
         room = len(table) + len(BENDS) * MOST_RAMPS
@@ -83,9 +86,9 @@ class _Regression:
         self._loss(self.coefficients)
 
 
-def select(table: np.ndarray, classes: np.ndarray, weights: np.ndarray, ledger: Ledger) -> list[Ramp]:
+def select(table: np.ndarray, sample: Sample, ledger: Ledger) -> list[Ramp]:
     """Buy features until the budget or the gain runs out. `table` holds each candidate's value on each case."""
-    regression = _Regression(table, classes, weights)
+    regression = _Regression(table, sample)
     ramps: list[Ramp] = []
     offered: list[Ramp] = []  # hinges of the features bought
     untaken = np.ones(len(regression.rows))
@@ -94,7 +97,7 @@ def select(table: np.ndarray, classes: np.ndarray, weights: np.ndarray, ledger: 
     while len(ramps) < MOST_RAMPS and (refusals < MOST_REFUSALS or not ramps):
         prices, ramp_price = ledger.prices()
         prices = np.append(prices, np.full(len(offered), ramp_price / HINGE_WORTH))
-        merits = (gains + 1e-12) * untaken[: len(gains)] / prices
+        merits = (gains + 1e-12) * untaken[: len(gains)] / prices**THRIFT
         best = int(merits.argmax())
         if ramps and (merits[best] == 0 or gains[best] < LEAST_GAIN):
             break
