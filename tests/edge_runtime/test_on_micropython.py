@@ -4,8 +4,9 @@ import pytest
 
 from firmware_export.micropython import micropython_files
 from firmware_export.runners.process import run, scratch_folder, window_bytes
-from tests.support.models import every_stage, hard_windows, small_model
+from tests.support.models import every_stage, hard_windows, small_model, watch_windows
 from tests.support.runtimes import MICROPYTHON, MICROPYTHON_32, MPY_CROSS, run_beside_export
+from trainer.compact import CompactClassifier
 
 LOAD = """
 from array import array
@@ -83,3 +84,11 @@ def test_the_example_runs_and_its_self_test_can_fail():
     assert run_beside_export(model, "import model_example").startswith("self-test passed\n")
     wrong = model.with_fields(self_test=[*model.fields["self_test"][:-1], -1])
     assert run_beside_export(wrong, "import model_example").startswith("self-test FAILED\n")
+
+
+def test_a_default_model_loads_piece_by_piece_in_a_small_heap():
+    X, y = watch_windows()
+    model = CompactClassifier(random_state=0).fit(X, y).model_
+    script = "from edge_runtime.self_test import self_test\nprint(self_test(model))"
+    for viper in (True, False):  # words here are twice as wide as a board's
+        assert run_beside_export(model, LOAD + script, [*MICROPYTHON, "-X", "heapsize=44K"], viper) == "True\n"
