@@ -3,6 +3,7 @@
 from collections import namedtuple
 from io import BytesIO
 
+from edge_runtime.extras import FOR_STREAMS, read_extras
 from edge_runtime.model import load
 from edge_runtime.program import stage_module
 from edge_runtime.unpack import Reader
@@ -35,7 +36,11 @@ class Listing:
     """Every field and stage of a model file that passed the runtime's checks. `name` is for messages."""
 
     def __init__(self, data: bytes, name: str = "the model") -> None:
-        load(data, name)
+        read_extras(load(data, name), FOR_STREAMS + ("learning",), name)
         self.data = data
         self.fields: dict = Reader(BytesIO(data), len(data)).value()
         self.stages = [from_record(record) for record in self.fields["stages"]]
+
+    def lanes(self) -> list:
+        """The size and parameters of each `condition` stage."""
+        return [(stage.out.size,) + stage.params for stage in self.stages if stage.name == "condition"]

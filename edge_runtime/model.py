@@ -1,11 +1,10 @@
 """Loads a model file, refusing any that is damaged or impossible, and classifies windows."""
 
 from array import array
-from io import BytesIO
 
-from edge_runtime.errors import ModelError, MoteletError
+from edge_runtime.errors import MoteletError
 from edge_runtime.heap import borrow
-from edge_runtime.program import Program
+from edge_runtime.program import Program, viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +19,9 @@ class Model:
     A count of 1 in channel c stands for `scales[c]` of the training data's values, above `offsets[c]`.
     """
 
-    def __init__(self, fields: dict, program: Program) -> None:
+    def __init__(self, fields: dict, program: Program, source: "Any") -> None:
         self.fields = fields
+        self.source = source  # a stream or a learner reads its own fields from there
         self.labels: list = fields["labels"]
         self.channels: list = fields["channels"]
         self.window: int = fields["window"]
@@ -54,17 +54,7 @@ def load(source: "Any", name: str = "the model") -> Model:
 
     Raises ModelError for a file that cannot be used, and MemoryError for one too large for the heap.
     """
-    in_memory = isinstance(source, (bytes, bytearray))
-    program = Program()
-    try:
-        with BytesIO(source) if in_memory else open(source, "rb") as stream:
-            size = borrow("envelope").checked_size(stream)
-            fields = borrow("reading").read(stream, size, program)
-        borrow("field_checks").check_fields(fields)
-        del fields["levels"]  # only the desktop uses them, through `listing`
-        borrow("stage_checks").check_stages(program, fields)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise ModelError("cannot load %s: %s" % (name if in_memory else source, cause))
-    program.link(fields["cells"])
-    return Model(fields, program)
+    fields, program = borrow("loading").checked(source, name)
+    native = viper("stages")  # compiling these takes the most heap, so nothing else is borrowed meanwhile
+    borrow("linking").link(program, native, fields["cells"])
+    return Model(fields, program, source)

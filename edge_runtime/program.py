@@ -2,7 +2,7 @@
 
 from array import array
 
-from edge_runtime.heap import borrow, forget, tidy
+from edge_runtime.heap import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,25 +23,12 @@ def viper(name: str) -> "Any":
 
 class Program:
     def __init__(self) -> None:
+        self.work = array("h")
         self.args = array("H")
         self.starts = array("I")  # of each stage's arguments
-        self.kernels: list = []  # the stages' names, until `link`
+        self.kernels: list = []  # the stages' names, until it is loaded
         self.tables: list = []  # None where a stage reads the window
         self.decision = 0  # where the last stage leaves class, distance and margin
-
-    def link(self, cells: int) -> None:
-        """Give each checked stage its viper kernel or, failing that, its bytecode."""
-        forget("arithmetic")
-        native = viper("stages")
-        kernels = self.kernels
-        for name in set(kernels):
-            kernel = getattr(native, name, None) or stage_module(name).run
-            for i in range(len(kernels)):
-                if kernels[i] == name:
-                    kernels[i] = kernel
-        tidy()
-        self.work = array("h", bytes(2 * cells))
-        self.decision = self.args[self.starts[-1]]
 
     def run(self, window: array, first: int, end: int) -> None:
         """Run the stages from `first` up to `end`."""

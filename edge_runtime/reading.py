@@ -49,6 +49,9 @@ def read(stream: "BinaryIO", size: int, program: Program) -> dict:
             _read_stages(reader, program)
         elif key in ("training", "crc32"):
             reader.take(reader.length("b"), False)
+        elif key in ("sensors", "gravity", "limits", "confidence", "learning"):  # `extras` reads them when needed
+            del fields[key]
+            reader.value() if key in ("sensors", "gravity") else reader.take(reader.length("b"), False)
         else:
             fields[key] = reader.value()
         found = fields.get("motelet")

@@ -90,4 +90,4 @@ def viper_source(functions: Mapping[str, Callable], origin: str) -> bytes:
     definitions = viper_definitions(functions)
     for definition in definitions:
         _shorten_locals(definition, with_arguments=True)
-    return _file(origin, _pieces(list(definitions)))
+    return _file(origin, sorted(_pieces(list(definitions)), key=len, reverse=True))  # the largest while there is room

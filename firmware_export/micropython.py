@@ -6,13 +6,17 @@ from importlib import import_module
 
 import msgpack
 
+from edge_runtime import ring
 from edge_runtime.envelope import seal
 from edge_runtime.listing import Listing
 from edge_runtime.program import stage_module
+from edge_runtime.stages import project
 from firmware_export.board_source import plain_source, viper_source
 from firmware_export.templating import check_name, environment
 
 _BORROWED = (
+    "loading",
+    "linking",
     "envelope",
     "unpack",
     "reading",
@@ -21,6 +25,7 @@ _BORROWED = (
     "stages",
 )  # no import statement names these
 _ENTRY_POINTS = ["edge_runtime", *(f"edge_runtime.{name}" for name in (*_BORROWED, "self_test"))]
+_ENTRY_POINTS += [f"edge_runtime.{name}" for name in ("stream", "ring", "axes", "extras", "learning", "stages.project")]
 
 
 def _with_imports(modules: Iterable[str]) -> dict[str, bytes]:
@@ -43,6 +48,9 @@ def runtime_files(stage_names: Iterable[str], viper: bool = True) -> dict[str, b
     if viper:
         kernels = {name: module.run for name, module in stages.items()}
         files["edge_runtime/viper_stages.py"] = viper_source(kernels, "edge_runtime.stages")
+        reading = {"unroll": ring.unroll, "survey": ring.survey}
+        files["edge_runtime/viper_ring.py"] = viper_source(reading, "edge_runtime.ring")
+        files["edge_runtime/viper_lens.py"] = viper_source({"run": project.run}, "edge_runtime.stages.project")
     return dict(sorted(files.items()))
 
 

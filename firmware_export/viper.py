@@ -7,6 +7,7 @@ since a global or a call costs viper as much as it costs bytecode.
 import ast
 import copy
 import inspect
+import re
 from collections.abc import Callable, Mapping
 
 _ARRAYS = ("Int16s", "UInt16s")
@@ -46,6 +47,9 @@ class _Rewrite(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         array = ast.unparse(node.value)
+        if own := re.fullmatch(r"args\[at(?: \+ (\d+))?\]", ast.unparse(node)):
+            self.indexed.add("own")
+            return _expression(f"own_p[{own[1] or 0}]")
         self.indexed.add(array)
         element = ast.Subscript(ast.Name(f"{array}_p", ast.Load()), self.visit(node.slice), node.ctx)
         if isinstance(node.ctx, ast.Load) and self.arrays[array] == "Int16s":
@@ -74,7 +78,11 @@ def _rewritten(function: Callable) -> tuple[ast.FunctionDef, list[Callable]]:
             arrays[arg.arg], arg.annotation = kind, None
     rewrite = _Rewrite(function, arrays)
     body = [rewrite.visit(statement) for statement in definition.body]
-    definition.body = [ast.parse(f"{array}_p = ptr16({array})").body[0] for array in sorted(rewrite.indexed)] + body
+    # A pointer to the stage's own arguments makes each of them one load.
+    addresses = {array: "int(ptr16(args)) + at + at" if array == "own" else array for array in sorted(rewrite.indexed)}
+    definition.body = [
+        ast.parse(f"{array}_p = ptr16({address})").body[0] for array, address in addresses.items()
+    ] + body
     definition.decorator_list = [_expression("micropython.viper")]
     if definition.returns and ast.unparse(definition.returns) == "None":
         definition.returns = None

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from edge_runtime.errors import MoteletError
 from edge_runtime.field_checks import LONGEST_WINDOW, MOST_CHANNELS, MOST_CLASSES
+from trainer.calibration import calibrated
 from trainer.input_spec import InputSpec
 from trainer.integer.counts import Scaling
 from trainer.integer.graph import Node
@@ -134,7 +135,8 @@ class IntegerClassifier(ClassifierMixin, BaseEstimator):
             params["random_state"] = None
         training = {"params": params} | self._remember()
         stored = _plain(labels.tolist())
-        self.model_ = IntegerModel.build(decision, self.method, stored, examples.spec, examples.scaling, training)
+        model = IntegerModel.build(decision, self.method, stored, examples.spec, examples.scaling, training)
+        self.model_ = calibrated(model, examples)
         self.classes_ = labels
 
     def _counts(self, X: ArrayLike) -> np.ndarray:

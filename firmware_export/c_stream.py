@@ -1,0 +1,74 @@
+"""What the templates of a C header's stream and learner need. Their rules and constants are the Python runtime's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from edge_runtime import axes, events, learning
+from edge_runtime.errors import MoteletError
+from edge_runtime.familiar import Judge
+from edge_runtime.listing import Listing, Span
+from edge_runtime.stream import MOST_MULTIPLE
+
+_SLACK_SHARE = 8  # of a window
+
+
+@dataclass(frozen=True)
+class Lens:
+    """The model's `learning` field, taken apart."""
+
+    point: Span
+    source: Span
+    shift: int
+    weights: list[int]
+    factory: list[list[int]]  # each class's prototype
+    magic: str = hex(int.from_bytes(learning.MAGIC, "little"))
+
+    @classmethod
+    def of(cls, model: Listing) -> "Lens":
+        block, last, classes = model.fields["learning"], model.stages[-1], len(model.fields["labels"])
+        at, size, dimensions, shift = np.frombuffer(block, "<i2", 4).tolist()
+        centres = np.frombuffer(block, "<i2", classes * dimensions, 8).reshape(classes, -1)
+        factory = np.hstack([np.frombuffer(last.table, "<i2").reshape(classes, -1)[:, 1:] >> 1, centres])
+        weights = np.frombuffer(block, np.int8, offset=8 + centres.nbytes)
+        return cls(last.inputs[0], Span(at, size), shift, weights.tolist(), factory.tolist())
+
+    @property
+    def width(self) -> int:
+        return len(self.factory[0])
+
+    @property
+    def block_size(self) -> int:
+        return 12 + (len(self.factory) + learning.NEW_LABELS) * (3 + 2 * self.width)
+
+
+def stream_code(model: Listing, name: str, statements: Sequence[str], render: Callable[..., str]) -> tuple[str, str]:
+    """The public and the private part; both empty for a model that cannot stream. `statements` run its stages."""
+    fields = model.fields
+    try:
+        timing = events.Timing(fields, model.lanes())
+    except MoteletError:
+        return "", ""
+    lanes = iter(range(len(model.stages)))
+    steps = [repr(float(unit * scale)) for unit, scale in zip(fields["unit_scales"], fields["scales"], strict=True)]
+    values: dict[str, Any] = {
+        "model": fields,
+        "timing": timing,
+        "judge": Judge(fields),
+        "lanes": model.lanes(),
+        "lens": Lens.of(model) if "learning" in fields else None,
+        "slack": max(2, timing.size // _SLACK_SHARE),
+        "steps": steps if len(set(steps)) > 1 else steps[:1],
+        "zeros": [axes.zero_count(fields, channel) for channel in range(len(steps))],
+        "decision": model.stages[-1].out.at,
+        "statements": [
+            f"{name}_unroll(cells + {stage.out.at}, stream->ring[{next(lanes)}], first);"
+            if stage.name == "condition"
+            else statement
+            for stage, statement in zip(model.stages, statements, strict=True)
+        ],
+    }
+    values |= {"rules": events, "board": axes, "learning": learning, "most_multiple": MOST_MULTIPLE}
+    return render("c/stream/api.j2", **values), render("c/stream/stream.j2", **values)
