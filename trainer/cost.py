@@ -67,10 +67,14 @@ class Cost:
         ]
 
 
-@cache
-def _calibration(cpu: str) -> dict[str, Any]:
+def check_cpu(cpu: str) -> None:
     if cpu not in CPUS:
         raise MoteletError(f"there is no cost model for {cpu!r}; choose from {', '.join(CPUS)}")
+
+
+@cache
+def _calibration(cpu: str) -> dict[str, Any]:
+    check_cpu(cpu)
     return json.loads(files("trainer").joinpath("costs.json").read_text())[cpu]
 
 

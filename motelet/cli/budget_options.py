@@ -45,10 +45,9 @@ MaxInstructions = Annotated[
 
 def set_budget(classifier: "IntegerClassifier", cpu: str, **limits: int | None) -> None:
     """Give the classifier the stated limits, or refuse if its method could not keep to them."""
-    from trainer.cost import CPUS
+    from trainer.cost import check_cpu
 
-    if cpu not in CPUS:
-        raise MoteletError(f"--cpu is {cpu!r}; choose from {', '.join(CPUS)}")
+    check_cpu(cpu)
     stated = {name: limit for name, limit in limits.items() if limit is not None}
     if "cpu" in classifier.get_params():
         classifier.set_params(cpu=cpu, **stated)
