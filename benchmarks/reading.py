@@ -38,9 +38,7 @@ def write_recording(path: Path, rows: int, form: str) -> None:
 def measure(*arguments: object) -> tuple[float, float, float]:
     """A Python process's wall seconds, CPU seconds and peak megabytes."""
     start = time.perf_counter()
-    child = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"failed: {arguments}")

@@ -88,10 +88,10 @@ def tree(classifier: Any, _X: np.ndarray, _classes: np.ndarray, X_test: np.ndarr
     return -1 - places
 
 
-_TWINS: dict[str, Callable] = {"nsds": nsds, "olpp": olpp, "kfcm": kfcm, "tree": tree, "incremental-tree": tree}
+TWINS: dict[str, Callable] = {"nsds": nsds, "olpp": olpp, "kfcm": kfcm, "tree": tree, "incremental-tree": tree}
 
 
 def twin_predictions(classifier: Any, X: np.ndarray, y: np.ndarray, X_test: np.ndarray) -> np.ndarray:
     """For a classifier that was fitted to X and y, which are (cases, channels, time)."""
     classes = (y[:, None] == classifier.classes_).argmax(1)
-    return classifier.classes_[_TWINS[classifier.method](classifier, X, classes, X_test)]
+    return classifier.classes_[TWINS[classifier.method](classifier, X, classes, X_test)]
