@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import joblib
 
 from edge_runtime.errors import MoteletError
+from motelet.extras import require
 
 _PATIENCE = 10  # seconds
 
@@ -16,10 +17,9 @@ def on_cluster(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise MoteletError('--scheduler needs Dask: pip install ".[dask]" in a clone of motelet') from error
+    require("dask", "--scheduler")
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_PATIENCE)
     except (OSError, ValueError) as error:
