@@ -5,12 +5,13 @@ statement needs. So a header holds only what its model uses, and each function o
 """
 
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from edge_runtime.listing import Listing, Span, Stage
+from firmware_export.c_stream import stream_code
 from firmware_export.templating import check_name, environment
 
 
@@ -88,13 +89,10 @@ def c_header(model: Listing, name: str, costs: Sequence[str] = (), trace: bool =
     With `trace`, it calls `NAME_trace(cells, count)`, which the includer defines first, on each stage's output.
     """
     writer = CodeWriter(name)
-    statements = []
-    for stage in model.stages:
-        statements.append(writer.statement(stage))
-        if trace:
-            statements.append(f"{name}_trace({writer.at(stage.out)}, {stage.out.size});")
-    fields: Mapping[str, Any] = model.fields
-    decision = model.stages[-1].out.at
-    return writer.render(
-        "c/model.h.j2", model=fields, code=writer, statements=statements, decision=decision, costs=costs
-    )
+    statements = [writer.statement(stage) for stage in model.stages]
+    stream = stream_code(model, name, statements, writer.render)
+    if trace:
+        calls = [f"{name}_trace({writer.at(stage.out)}, {stage.out.size});" for stage in model.stages]
+        statements = [text for pair in zip(statements, calls, strict=True) for text in pair]
+    values = {"model": model.fields, "code": writer, "decision": model.stages[-1].out.at, "costs": costs}
+    return writer.render("c/model.h.j2", statements=statements, stream=stream, **values)
