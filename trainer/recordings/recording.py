@@ -130,8 +130,8 @@ def as_samples(values: np.ndarray) -> np.ndarray:
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:
-    """Items for a message, cut short if they are many or long."""
-    texts = [str(item)[:60] for item in items]
+    """Items for a message, cut short if they are many or long. A path keeps its end, where the file's name is."""
+    texts = [text if len(text) <= 160 else f"{text[:40]}...{text[-100:]}" for text in map(str, items)]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
