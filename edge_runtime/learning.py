@@ -11,7 +11,7 @@ from edge_runtime.arithmetic import FAR, LIMIT, compress, squared_distance
 from edge_runtime.errors import MoteletError
 from edge_runtime.heap import borrow
 from edge_runtime.model import Model
-from edge_runtime.program import stage_module, viper
+from edge_runtime.program import viper
 
 NEW_LABELS = 4
 MOST_COUNT = 14  # later windows count as much as this one did, so that a class can still follow its wearer
@@ -35,7 +35,7 @@ class Learner:
         self._width = width = self._halved + dimensions
         self._centres = array("h", block[8 : 8 + 2 * self._classes * dimensions])
         self._lens = array("h", iter(array("b", block[8 + 2 * len(self._centres) :])))
-        self._project = (viper("lens") or stage_module("project")).run
+        self._project = (viper("lens") or borrow("stages.project")).run
         self._nearest = program.kernels[-1]
         # The cells are the description, then a decision, then a copy of what the lens reads.
         self._cells = array("h", bytes(2 * (width + 3 + self._inputs)))

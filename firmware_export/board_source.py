@@ -2,12 +2,17 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from string import ascii_letters
 from types import ModuleType
 
+from edge_runtime import ring
+from edge_runtime.program import stage_module
 from firmware_export.viper import viper_definitions
 
+_IMPORTED = re.compile(r'^from edge_runtime\.([\w.]+) import|\bborrow\("([\w.]*\w)"\)', re.MULTILINE)
 _CHECKS = ("possible", "classes", "_")
 
 
@@ -91,3 +96,27 @@ def viper_source(functions: Mapping[str, Callable], origin: str) -> bytes:
     for definition in definitions:
         _shorten_locals(definition, with_arguments=True)
     return _file(origin, sorted(_pieces(list(definitions)), key=len, reverse=True))  # the largest while there is room
+
+
+def viper_files(stage_names: Iterable[str]) -> dict[str, bytes]:
+    """The modules that `edge_runtime.program.viper` looks for, by relative path."""
+    kernels: dict[str, tuple[dict[str, Callable], str]] = {
+        "stages": ({name: stage_module(name).run for name in stage_names}, "stages"),
+        "ring": ({"unroll": ring.unroll, "survey": ring.survey}, "ring"),
+        "lens": ({"run": stage_module("project").run}, "stages.project"),
+    }
+    return {
+        f"edge_runtime/viper_{name}.py": viper_source(functions, f"edge_runtime.{origin}")
+        for name, (functions, origin) in kernels.items()
+    }
+
+
+def modules_needed(names: Iterable[str]) -> list[ModuleType]:
+    """These modules of the runtime, their packages, and all that they import or borrow by name."""
+    found, pending = {}, list(names)
+    while pending:
+        if (name := pending.pop()) and name not in found:
+            found[name] = import_module(name)
+            pending += [f"edge_runtime.{''.join(each)}" for each in _IMPORTED.findall(inspect.getsource(found[name]))]
+            pending.append(name.rpartition(".")[0])
+    return list(found.values())
