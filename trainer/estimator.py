@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from edge_runtime.errors import MoteletError
 from edge_runtime.field_checks import LONGEST_WINDOW, MOST_CHANNELS, MOST_CLASSES
 from trainer.calibration import calibrated
+from trainer.fingerprint import fingerprint
 from trainer.input_spec import InputSpec
 from trainer.integer.counts import Scaling
 from trainer.integer.graph import Node
@@ -133,7 +134,7 @@ class IntegerClassifier(ClassifierMixin, BaseEstimator):
         params = {name: _plain(value) for name, value in self.get_params().items() if name != "input_spec"}
         if not isinstance(params["random_state"], int):
             params["random_state"] = None
-        training = {"params": params} | self._remember()
+        training = {"params": params, "fingerprint": fingerprint(examples.counts, examples.scaling)} | self._remember()
         stored = _plain(labels.tolist())
         model = IntegerModel.build(decision, self.method, stored, examples.spec, examples.scaling, training)
         self.model_ = calibrated(model, examples)

@@ -1,0 +1,40 @@
+"""A model recognises its training windows."""
+
+import numpy as np
+import pytest
+
+import motelet
+from tests.support.models import gestures, small_model
+from trainer.fingerprint import training_overlap
+
+X, Y, _ = gestures(1500, (2, 24))
+X[::50] = 0
+MODEL = motelet.KFCMClassifier(k=1, random_state=0).fit(X[:1000], Y[:1000]).model_
+
+
+def overlap(windows):
+    return training_overlap(MODEL, MODEL.counts(windows))
+
+
+@pytest.mark.parametrize("rows", [slice(1000), slice(999, None, -1), slice(301, 420), slice(601, 605)])
+def test_all_or_a_part_of_the_training_data_is_recognised(rows):
+    assert overlap(X[rows]).whole
+    assert overlap(X[rows].astype(np.float32)).whole
+
+
+def test_new_windows_are_not_though_some_are_as_flat_as_training_ones():
+    assert (overlap(X[1000:]).windows, overlap(X[1000:]).whole) == (0, False)
+
+
+def test_a_mixture_is_estimated():
+    found = overlap(X[800:])
+    assert not found.whole
+    assert found.windows == pytest.approx(200, abs=10)
+
+
+def test_the_fingerprint_is_small():
+    assert len(MODEL.training["fingerprint"]["marks"]) <= 1024
+
+
+def test_a_model_without_one_cannot_tell():
+    assert training_overlap(small_model(), np.zeros((1, 3, 16), np.int16)) is None
