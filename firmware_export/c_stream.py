@@ -64,7 +64,7 @@ def stream_code(model: Listing, name: str, statements: Sequence[str], render: Ca
         "zeros": [axes.zero_count(fields, channel) for channel in range(len(steps))],
         "decision": model.stages[-1].out.at,
         "statements": [
-            f"{name}_unroll(cells + {stage.out.at}, stream->ring[{next(lanes)}], first);"
+            f"{name}_stream_unroll(cells + {stage.out.at}, stream->ring[{next(lanes)}], first);"
             if stage.name == "condition"
             else statement
             for stage, statement in zip(model.stages, statements, strict=True)

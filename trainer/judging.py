@@ -1,16 +1,22 @@
 """Confidence and familiarity on the desktop, from the device's own functions."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numba.extending import register_jitable
+from numpy.typing import ArrayLike
 
+from edge_runtime.axes import axis_map
 from edge_runtime.familiar import Judge
 from edge_runtime.listing import Span
 from edge_runtime.ring import survey
 from trainer.integer.engine import compiled
 from trainer.integer.graph import DECISION
 from trainer.model import IntegerModel
+
+if TYPE_CHECKING:
+    from trainer.estimator import IntegerClassifier
 
 _CELLS_A_BATCH = 1 << 22
 
@@ -23,6 +29,16 @@ def _surveys(cells: np.ndarray, lanes: int, size: int) -> np.ndarray:
     for row in range(len(cells)):
         survey(found[row], cells[row], lanes, 0, size, size)
     return found
+
+
+def with_axes(model: IntegerModel, counts: np.ndarray, axes: str) -> np.ndarray:
+    """A board's counts (cases or time, channels, ...) in the model's axes, as a stream given `axes` takes them."""
+    if not axes:
+        return counts
+    turned = np.empty_like(counts)
+    for channel, (source, sign) in enumerate(axis_map(axes, model.fields)):
+        turned[:, channel] = counts[:, source] if sign > 0 else -counts[:, source].clip(-32767)
+    return turned
 
 
 def observe(model: IntegerModel, counts: np.ndarray) -> np.ndarray:
@@ -49,9 +65,18 @@ class Judgements:
 
 
 def judge_windows(model: IntegerModel, counts: np.ndarray) -> Judgements:
-    judge, found = Judge(model.fields), observe(model, counts)
+    rules, found = Judge(model.fields), observe(model, counts)
     familiar, percent = np.zeros(len(found), bool), np.zeros(len(found))
     for i, (label, distance, margin, rough, loud, _) in enumerate(found.tolist()):
-        if judge.room(label, distance) >= 0 and judge.plausible(label, rough, loud):
-            familiar[i], percent[i] = True, judge.confidence(margin)
+        if rules.room(label, distance) >= 0 and rules.plausible(label, rough, loud):
+            familiar[i], percent[i] = True, rules.confidence(margin)
     return Judgements(model.labels[found[:, 0]], percent / 100, familiar)
+
+
+def judge(classifier: "IntegerClassifier", X: ArrayLike, axes: str = "") -> Judgements:
+    """The label, confidence and familiarity that a device gives each window of X, which is as `predict` takes it.
+
+    `axes` says which of X's axes are the model's x, y and z, as in "y,-x,z".
+    """
+    counts = classifier._counts(X)
+    return judge_windows(classifier.model_, with_axes(classifier.model_, counts, axes))

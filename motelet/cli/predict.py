@@ -10,13 +10,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from edge_runtime.errors import MoteletError
 from motelet.cli.arguments import DataPaths, ModelPath
 from motelet.cli.data_options import reads_data
 from motelet.cli.output import say
 
 if TYPE_CHECKING:
-    from trainer.recordings import Windows
+    import numpy as np
 
+    from trainer.model import IntegerModel
+    from trainer.recordings import Windows
+    from trainer.recordings.recording import Recording
+
+Events = Annotated[bool, typer.Option("--events", help="Print events instead, exactly as the firmware's stream would.")]
+AcceptUnfamiliar = Annotated[
+    bool, typer.Option("--accept-unfamiliar", help="With --events: take the nearest class, never unknown.")
+]
+Axes = Annotated[
+    str, typer.Option(metavar="MAP", help="Which of the data's axes are the model's x, y and z, such as y,-x,z.")
+]
 Summary = Annotated[bool, typer.Option("--summary", help="Print minutes and bouts by class and day instead.")]
 
 
@@ -39,42 +51,105 @@ def print_csv(columns: Mapping[str, Sequence[Any]], users_text: Sequence[str]) -
     sys.stdout.write(text.getvalue())
 
 
-def window_columns(windows: "Windows") -> dict[str, Sequence[Any]]:
-    """Where and when each window is, and whose."""
+def _seconds(times: "np.ndarray") -> list[Any]:
+    return ["" if time != time else time for time in times.round(4).tolist()]
+
+
+def _clock(times: "np.ndarray") -> list[str]:
     import numpy as np
 
-    first_take = windows.take[np.searchsorted(windows.recording, windows.recording)]
-    start_s, end_s = (
-        np.where(np.isnan(each), "", each.round(4).astype(object)) for each in (windows.start_s, windows.end_s)
-    )
-    clock = np.datetime_as_string(windows.clock + np.timedelta64(500, "us"), "ms")
+    texts = np.datetime_as_string(times + np.timedelta64(500, "us"), "ms")
+    return np.where(texts == "NaT", "", texts).tolist()
+
+
+def window_columns(windows: "Windows") -> dict[str, Sequence[Any]]:
+    """Where and when each window is, and whose."""
+    first_take = windows.take[windows.recording.searchsorted(windows.recording)]
     return {
         "file": windows.file.tolist(),
-        "start_s": start_s.tolist(),
-        "end_s": end_s.tolist(),
+        "start_s": _seconds(windows.start_s),
+        "end_s": _seconds(windows.end_s),
         "wearer": [None] * len(windows) if windows.wearers is None else windows.wearers.tolist(),
-        "clock": np.where(clock == "NaT", "", clock).tolist(),
+        "clock": _clock(windows.clock),
         "take": (windows.take - first_take + 1).tolist(),
         "sample": windows.start.tolist(),
     }
 
 
-@reads_data
-def predict(model_path: ModelPath, data: DataPaths, reading: dict[str, Any], summary: Summary = False) -> None:
-    """Label each window of some recordings, as CSV on standard output."""
-    from trainer.bouts import daily_totals
-    from trainer.model import IntegerModel
-    from trainer.recordings import model_windows, read_recordings
+def _print_events(model: "IntegerModel", recordings: Sequence["Recording"], axes: str, accept_unfamiliar: bool) -> None:
+    import numpy as np
 
-    model = IntegerModel.open(model_path)
-    windows = model_windows(read_recordings(data, **reading), model.spec)
+    from trainer.replay import replay_recordings
+
+    notes: list[str] = []
+    found = list(replay_recordings(model, recordings, notes, axes, accept_unfamiliar))
+    say(*dict.fromkeys(notes))
+
+    def seconds(time: str) -> list[Any]:
+        return _seconds(np.array([piece.start_s + getattr(event, time) * piece.step_s for _, piece, event in found]))
+
+    starts = np.array([piece.clock for _, piece, _ in found], "datetime64[us]")
+    later = np.nan_to_num([1e6 * piece.step_s * event.start for _, piece, event in found]).astype("timedelta64[us]")
+    columns = {
+        "file": [recording.file for recording, _, _ in found],
+        "start_s": seconds("start"),
+        "end_s": seconds("end"),
+        "label": [event.label for _, _, event in found],
+        "announced_s": seconds("announced"),
+        "wearer": [piece.wearer for _, piece, _ in found],
+        "clock": _clock(starts + later),
+        "take": [piece.take + 1 for _, piece, _ in found],
+        "sample": [event.start for _, _, event in found],
+        "end_sample": [event.end for _, _, event in found],
+    }
+    print_csv(columns, ("file", "label", "wearer"))
+
+
+def _print_windows(model: "IntegerModel", recordings: Sequence["Recording"], axes: str, summary: bool) -> None:
+    from trainer.bouts import daily_totals
+    from trainer.judging import judge_windows, with_axes
+    from trainer.recordings import model_windows
+
+    windows = model_windows(recordings, model.spec)
     say(*windows.notes)
-    labels = model.predict(windows.X)
+    judged = judge_windows(model, with_axes(model, model.counts(windows.X), axes))
     if summary:
-        totals = daily_totals(windows, labels)
+        totals = daily_totals(windows, judged.labels)
         columns = {name: [getattr(total, name) for total in totals] for name in vars(totals[0])}
         print_csv(columns | {"minutes": [f"{total.minutes:.2f}" for total in totals]}, ("wearer", "day", "label"))
+        return
+    where = window_columns(windows)
+    leading = {name: where[name] for name in ("file", "start_s", "end_s")} | {
+        "label": judged.labels.tolist(),
+        "confidence": judged.confidence.tolist(),
+        "familiar": ["true" if familiar else "false" for familiar in judged.familiar.tolist()],
+    }
+    print_csv(leading | where, ("file", "label", "wearer"))
+
+
+@reads_data
+def predict(
+    model_path: ModelPath,
+    data: DataPaths,
+    reading: dict[str, Any],
+    events: Events = False,
+    accept_unfamiliar: AcceptUnfamiliar = False,
+    axes: Axes = "",
+    summary: Summary = False,
+) -> None:
+    """Label each window of some recordings, or find their events, as CSV on standard output."""
+    if events and summary:
+        raise MoteletError("--events and --summary print different tables; give one of them")
+    if accept_unfamiliar and not events:
+        raise MoteletError("--accept-unfamiliar goes with --events; without it every window gets its nearest class")
+    from edge_runtime.axes import axis_map
+    from trainer.model import IntegerModel
+    from trainer.recordings import read_recordings
+
+    model = IntegerModel.open(model_path)
+    axis_map(axes, model.fields)  # a mistake shows before the files are read
+    recordings = read_recordings(data, **reading)
+    if events:
+        _print_events(model, recordings, axes, accept_unfamiliar)
     else:
-        where = window_columns(windows)
-        leading = {name: where[name] for name in ("file", "start_s", "end_s")}
-        print_csv(leading | {"label": labels.tolist()} | where, ("file", "label", "wearer"))
+        _print_windows(model, recordings, axes, summary)
