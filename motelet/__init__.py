@@ -29,7 +29,7 @@ _LAZY = {
         "trainer.recordings:training_windows",
         "trainer.recordings:model_windows",
     )
-}
+} | {"plots": "motelet.plots"}
 __all__ = ["InputSpec", "ModelError", "MoteletError", "load"]
 __all__ += list(_LAZY)
 

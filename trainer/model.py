@@ -95,7 +95,7 @@ class IntegerModel(Listing):
 
     @cached_property
     def spec(self) -> InputSpec:
-        by_channel = {name: tuple(self.fields[name]) for name in ("channels", "units", "unit_scales")}
+        by_channel: dict[str, Any] = {name: tuple(self.fields[name]) for name in ("channels", "units", "unit_scales")}
         timing = {name: self.fields[name] for name in ("rate_hz", "window", "hop", "takes")}
         levels = self.fields["levels"]
         return InputSpec(**by_channel, **timing, levels=tuple(zip(levels[::2], levels[1::2], strict=True)))
