@@ -5,12 +5,23 @@ import numpy as np
 from edge_runtime.arithmetic import compress
 from trainer.information import NO_SPLIT, best_split
 from trainer.integer.engine import compiled
-from trainer.tree.distances import measure
+from trainer.matching import least_squares
 
 _FEW_CLASSES = 3  # up to this many, the bound tries each class at either end
 _ROUNDING = 64  # more than the entropy table's rounding can move a bound
 _FEWEST_TO_PRUNE = 16  # series; with fewer, a bound costs more than it can save
 _EUCLIDEAN = np.exp2(np.arange(2048) / 128)  # undoes the stage's square and logarithm
+
+
+@compiled
+def measure(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon: bool) -> np.ndarray:
+    """The tree stage's distances: (shapelets, series)."""
+    squares = least_squares(series, shapelets, norm, abandon)
+    distances = np.empty(squares.shape, np.int16)
+    for k in range(len(shapelets)):
+        for i in range(len(series)):
+            distances[k, i] = compress(np.int64(squares[k, i]))
+    return distances
 
 
 @compiled

@@ -7,12 +7,11 @@ import numpy as np
 
 from trainer.information import NO_SPLIT, n_log_n
 from trainer.signals import norm_for, stretches
-from trainer.tree.distances import measure
-from trainer.tree.gain import best_of, fit_threshold
+from trainer.tree.gain import best_of, fit_threshold, measure
 
 _GROUP = 32  # sampled candidates that share a channel and length, and so the work of normalising each series
 _EXHAUSTIVE_GROUP = 256
-_MOST_SERIES = 1000  # that candidates are compared on; the threshold is then fitted to all
+_MOST_SERIES = 1000  # that sampled candidates are compared on; the threshold is then fitted to all
 _ALIKE = 0.9  # two shapelets that part more than this share of the series in the same way are not rivals
 
 
@@ -73,7 +72,8 @@ class Search:
 
     def leaders(self, rows: np.ndarray, places: int = 1, also: Sequence[Split] = ()) -> list[Split]:
         """The best split of those series, among new candidates and `also`, and for a second place its rival."""
-        sample = self.rng.permutation(rows)[:_MOST_SERIES]  # mixing the classes lets a bound bite early
+        # Mixing the classes lets a bound bite early.
+        sample = self.rng.permutation(rows)[: self.candidates and _MOST_SERIES]
         classes = np.unique(self.classes[sample], return_inverse=True)[1]
         table = n_log_n(len(classes))
         leaders: list[Split] = []

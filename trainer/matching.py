@@ -1,4 +1,4 @@
-"""The tree stage's distances, exactly, but for sixteen positions at once.
+"""Distances from shapelets to series, exactly as the stages find them, but for sixteen positions at once.
 
 Two neighbouring points share an int32, so that a processor's multiply-and-add-pairs instruction does the work. Numba
 does not find that form by itself, and is over ten times slower without it.
@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from edge_runtime.arithmetic import FAR, LIMIT, ONE, average, compress
+from edge_runtime.arithmetic import FAR, LIMIT, ONE, average
 from trainer.integer.engine import compiled
 
 _LANES = 16
@@ -41,7 +41,8 @@ def _squared_pairs(builder: Any, first: Any, second: Any) -> Any:
 def _least_of_block(_typing: Any, stretches: Any, shapelet: Any, strides: Any, limit: Any) -> Any:
     """The least sum of squares of _LANES stretches, or `limit` as soon as all have reached that.
 
-    `stretches` and `shapelet` are the addresses of int32 arrays, (pairs, _LANES) and (pairs,).
+    `stretches` and `shapelet` are the addresses of int32 arrays, (pairs, _LANES) and (pairs,). Sums are
+    unsigned: a hopeless lane goes on beside a hopeful one, and may pass 2**31.
     """
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -59,12 +60,12 @@ def _least_of_block(_typing: Any, stretches: Any, shapelet: Any, strides: Any, l
                 theirs = builder.load(builder.gep(stretches, pair), align=4)
                 sums = builder.add(sums, _squared_pairs(builder, theirs, own))
             builder.store(sums, totals)
-            hopeful = builder.bitcast(builder.icmp_signed("<", sums, limits), ir.IntType(_LANES))
+            hopeful = builder.bitcast(builder.icmp_unsigned("<", sums, limits), ir.IntType(_LANES))
             with builder.if_then(cgutils.is_null(builder, hopeful)):
                 builder.branch(done)
-        name = f"llvm.vector.reduce.smin.v{_LANES}i32"
+        name = f"llvm.vector.reduce.umin.v{_LANES}i32"
         least = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORD, [_WORDS]), name)
-        builder.store(builder.sext(builder.call(least, [builder.load(totals)]), limit.type), result)
+        builder.store(builder.zext(builder.call(least, [builder.load(totals)]), limit.type), result)
         builder.branch(done)
         builder.position_at_end(done)
         return builder.load(result)
@@ -98,8 +99,11 @@ def _normalisers(
 
 
 @compiled
-def measure(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon: bool) -> np.ndarray:
-    """The distance from each shapelet to each series, both rows of int16. `abandon` is the paper's SDEA."""
+def least_squares(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon: bool) -> np.ndarray:
+    """The least squared distance, up to FAR, from each shapelet to any stretch of each series; both are rows of int16.
+
+    Stretches are z-normalised to `norm` unless that is 0. `abandon` is Wang and Wang's SDEA.
+    """
     count, length = shapelets.shape
     positions = series.shape[1] - length + 1
     strides, blocks = -(-length // (2 * _STRIDE)), -(-positions // _LANES)
@@ -113,7 +117,7 @@ def measure(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon: bool)
     stretches = np.empty((blocks, pairs, _LANES), np.int32)
     mean, gain, shift = np.zeros(positions, np.int32), np.full(positions, 2, np.int32), np.ones(positions, np.int32)
     likeliest = np.zeros(count, np.int64)  # a good match found early lets more be abandoned
-    out = np.empty((count, len(series)), np.int16)
+    out = np.empty((count, len(series)), np.int32)
     for i in range(len(series)):
         if norm:
             _normalisers(series[i], length, norm, mean, gain, shift)
@@ -140,5 +144,5 @@ def measure(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon: bool)
                 if least < best:
                     best, likeliest[k] = least, block
                 block = block + 1 if block + 1 < blocks else 0
-            out[k, i] = compress(best)
+            out[k, i] = best
     return out
