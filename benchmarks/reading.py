@@ -1,16 +1,13 @@
 """Times `motelet predict` on a day of 100 Hz data against pandas only reading it: python -m benchmarks.reading"""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import typer
 
+from benchmarks.processes import measure
 from motelet.cli.output import print_table
 
 RATE_HZ = 100
@@ -33,17 +30,6 @@ def write_recording(path: Path, rows: int, form: str) -> None:
             frame = pl.DataFrame(columns | dict(zip(("acc_x", "acc_y", "acc_z"), signals.round(4), strict=True)))
             european = form == "semicolons"
             frame.write_csv(file, include_header=not first, separator=";" if european else ",", decimal_comma=european)
-
-
-def measure(*arguments: object) -> tuple[float, float, float]:
-    """A Python process's wall seconds, CPU seconds and peak megabytes."""
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"failed: {arguments}")
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak
 
 
 def main(hours: float = 24, repeats: int = 3) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -127,3 +128,10 @@ def test_train_never_writes_over_data(trained):
 def test_help_imports_nothing_heavy():
     script = "import sys, motelet.cli; print({'numpy', 'numba', 'sklearn', 'polars', 'jinja2'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_output_is_utf8_whatever_the_terminal_is(tmp_path):
+    data = save_windows(tmp_path / "data.npz", y=np.char.replace(Y, "move", "ходьба"))
+    windows_default = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-m", "motelet", "inspect", data], env=windows_default)
+    assert "ходьба 2" in printed.decode()
