@@ -9,13 +9,16 @@ from trainer.methods import METHODS, load
 
 if TYPE_CHECKING:
     from trainer.compact import CompactClassifier as CompactClassifier
+    from trainer.judging import judge as judge
     from trainer.kfcm import KFCMClassifier as KFCMClassifier
     from trainer.kshape import KShape as KShape
+    from trainer.mirror import mirrored as mirrored
     from trainer.nsds import NSDSClassifier as NSDSClassifier
     from trainer.olpp import OLPPClassifier as OLPPClassifier
     from trainer.recordings import model_windows as model_windows
     from trainer.recordings import read_recordings as read_recordings
     from trainer.recordings import training_windows as training_windows
+    from trainer.replay import find_events as find_events
     from trainer.tree import IncrementalShapeletTreeClassifier as IncrementalShapeletTreeClassifier
     from trainer.tree import ShapeletTreeClassifier as ShapeletTreeClassifier
 
@@ -25,6 +28,9 @@ _LAZY = {
     for path in (
         *METHODS.values(),
         "trainer.kshape:KShape",
+        "trainer.judging:judge",
+        "trainer.mirror:mirrored",
+        "trainer.replay:find_events",
         "trainer.recordings:read_recordings",
         "trainer.recordings:training_windows",
         "trainer.recordings:model_windows",

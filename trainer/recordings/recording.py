@@ -70,8 +70,10 @@ def tidy_tag(value: Tag) -> Tag | None:
 
 
 def tag_key(value: Tag) -> str:
-    """Equal for two spellings of one label: "Walk" and "walk ", or 1, "01" and "1.0"."""
+    """Equal for two spellings of one label: "Walk" and "walk ", or 1, "01", "1.0" and "1.000e+00"."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+    if re.fullmatch(r"-?\d(\.\d+)?e\+0\d", text) and float(text).is_integer():  # as numpy saves a table
+        return str(int(float(text)))
     whole = re.fullmatch(r"([-+]?[0-9]{1,18})([.,]0+)?", text)
     return str(int(whole[1])) if whole else text
 

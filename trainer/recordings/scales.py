@@ -73,7 +73,7 @@ def measure_levels(blocks: Sequence[np.ndarray], spec: InputSpec) -> tuple[tuple
     return tuple(levels)
 
 
-def _model_unit(spec: InputSpec, index: int, measured: str | None) -> str:
+def model_unit(spec: InputSpec, index: int, measured: str | None) -> str:
     """The unit of a model's channel: as named in training, or as its levels show."""
     if spec.units and spec.units[index]:
         return spec.units[index]
@@ -100,7 +100,7 @@ def channel_factors(recording: Recording, order: list[int], spec: InputSpec, not
     known = np.zeros(len(order), bool)
     for index, column in enumerate(order):
         unit = recording.units[column]
-        wanted = _model_unit(spec, index, quantity(unit))
+        wanted = model_unit(spec, index, quantity(unit))
         if unit and not wanted:
             notes.append(f"the training data named no unit, and is taken to have been in {unit} too")
         if not unit or not wanted:
@@ -152,7 +152,7 @@ def _check_levels(
             other = too_still or ratio > _OTHER_MOTION[1] * max(1, reference or 1)
         if other:
             names = listed(recording.channels[order[index]] or f"channel {index + 1}" for index in axes)
-            unit = _model_unit(spec, axes[0], "acc" if gravity else _kind(recording.channels[order[axes[0]]], ""))
+            unit = model_unit(spec, axes[0], "acc" if gravity else _kind(recording.channels[order[axes[0]]], ""))
             advice = "Name this file's unit in its header or with --units, as in --units g,deg/s."
             raise MoteletError(
                 f"{recording.file}: the values of {names} are {ratio:.3g} times the size of the training data's"

@@ -108,3 +108,9 @@ def test_spans_in_a_folder_are_found_and_matched_to_their_recordings(log, save, 
 def test_bad_spans(log, save, rows, cause):
     with pytest.raises(MoteletError, match=cause):
         read_recordings(log("a.csv"), labels=save("spans.csv", f"start,end,label\n{rows}\n"))
+
+
+def test_whole_numbers_that_numpy_saved_are_integers(save, motion):
+    labels = [f"{label:.18e}" for label in np.repeat([1, 12], 250)]
+    (recording,) = read_recordings(save("a.csv", "time_s,x,y,z,label", TIMES, motion(TIMES), labels))
+    assert recording.labels.values == (1, 12)

@@ -65,7 +65,7 @@ def read_ucr(file: str, text: str) -> Recording:
         if not cases and not any(map(is_number, cells)):
             continue  # a title
         cases.append(_series(file, number, [[cell.replace(",", ".").replace("\u2212", "-") for cell in cells]]))
-        labels.append(f"{float(label):g}" if re.fullmatch(r"-?\d\.\d+e[-+]\d\d", label) else label)
+        labels.append(label)
         numbers.append(number)
     if len(cases) > 2 and len({len(case) for case in cases[:-1]}) == 1 and len(cases[-1]) < len(cases[0]):
         raise MoteletError(
