@@ -15,11 +15,15 @@ UNKNOWN_WEIGHT = 50  # what an unfamiliar window counts as
 GESTURE_LOOKS = 10  # decisions a window
 
 
+def in_step(lanes: list) -> bool:
+    return len({(lane[0], lane[3]) for lane in lanes}) == 1
+
+
 class Timing:
     """How a model's stream is paced. `lanes` holds the size and parameters of each `condition` stage."""
 
     def __init__(self, fields: dict, lanes: list) -> None:
-        if len({(lane[0], lane[3]) for lane in lanes}) != 1:
+        if not in_step(lanes):
             raise MoteletError("this model averages its channels in different ways, so it cannot run as a stream")
         self.size: int = lanes[0][0]  # steps in a window
         self.group: int = lanes[0][3]  # samples in a step

@@ -3,6 +3,7 @@
 from collections import namedtuple
 from io import BytesIO
 
+from edge_runtime.events import Timing, in_step
 from edge_runtime.extras import FOR_STREAMS, read_extras
 from edge_runtime.model import load
 from edge_runtime.program import stage_module
@@ -44,3 +45,10 @@ class Listing:
     def lanes(self) -> list:
         """The size and parameters of each `condition` stage."""
         return [(stage.out.size,) + stage.params for stage in self.stages if stage.name == "condition"]
+
+    def streams(self) -> bool:
+        """Whether it can run as a stream, as every model that a classifier fits can."""
+        return in_step(self.lanes())
+
+    def timing(self) -> Timing:
+        return Timing(self.fields, self.lanes())

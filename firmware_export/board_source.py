@@ -44,6 +44,19 @@ class _DropComments(ast.NodeTransformer):
         return None if ast.unparse(node.targets[0]) == "TYPE_CHECKING" else node
 
 
+class _SplitAssignments(ast.NodeTransformer):
+    """Unparsing puts brackets round the right of `a, b = c, d`, and MicroPython then allocates a tuple."""
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.Assign]:
+        left, right = node.targets[0], node.value
+        if not (isinstance(left, ast.Tuple) and isinstance(right, ast.Tuple)):
+            return [node]
+        read = {name.id for name in ast.walk(right) if isinstance(name, ast.Name)}
+        if not all(isinstance(name, ast.Name) and name.id not in read for name in left.elts):
+            return [node]
+        return [ast.Assign([name], value, lineno=0) for name, value in zip(left.elts, right.elts, strict=True)]
+
+
 def _shorten_locals(function: ast.FunctionDef, with_arguments: bool) -> None:
     """MicroPython keeps every distinct name that it ever compiled, so all functions get to share a few letters."""
     names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
@@ -80,7 +93,7 @@ def _file(origin: str, lines: list[str]) -> bytes:
 
 def plain_source(module: ModuleType) -> bytes:
     """A stage's checks come first and import nothing, so that the loader can stop before its kernels."""
-    tree = _DropComments().visit(ast.parse(inspect.getsource(module)))
+    tree = _SplitAssignments().visit(_DropComments().visit(ast.parse(inspect.getsource(module))))
     for function in [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]:
         _shorten_locals(function, with_arguments=function.name in ("run", *_CHECKS))
     if not hasattr(module, "SPANS"):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from edge_runtime import axes, events, learning
-from edge_runtime.errors import MoteletError
 from edge_runtime.familiar import Judge
 from edge_runtime.listing import Listing, Span
 from edge_runtime.stream import MOST_MULTIPLE
@@ -46,11 +45,9 @@ class Lens:
 
 def stream_code(model: Listing, name: str, statements: Sequence[str], render: Callable[..., str]) -> tuple[str, str]:
     """The public and the private part; both empty for a model that cannot stream. `statements` run its stages."""
-    fields = model.fields
-    try:
-        timing = events.Timing(fields, model.lanes())
-    except MoteletError:
+    if not model.streams():
         return "", ""
+    fields, timing = model.fields, model.timing()
     lanes = iter(range(len(model.stages)))
     steps = [repr(float(unit * scale)) for unit, scale in zip(fields["unit_scales"], fields["scales"], strict=True)]
     values: dict[str, Any] = {

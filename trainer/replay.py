@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from edge_runtime.errors import MoteletError
-from edge_runtime.events import ENDED, STARTED, TIME_MASK, Timing, Tracker
+from edge_runtime.events import ENDED, STARTED, TIME_MASK, Tracker
 from trainer.judging import observe, with_axes
 from trainer.model import IntegerModel
 from trainer.recordings.recording import Recording, listed
@@ -33,7 +33,7 @@ def decisions(
 
     `counts` is int16 (time, channels), at the model's rate and with no gaps.
     """
-    timing, window = Timing(model.fields, model.lanes()), model.shape[1]
+    timing, window = model.timing(), model.shape[1]
     tracker = Tracker(model.fields, timing, accept_unfamiliar, never_skip)
     if len(counts) >= timing.span:
         padded = np.pad(counts, ((0, window - timing.span), (0, 0)))  # the model never reads these last samples
@@ -73,7 +73,7 @@ def replay_recordings(
     accept_unfamiliar: bool = False,
 ) -> Iterator[tuple[Recording, Segment, Event]]:
     """Each gap-free piece is a stream of its own, as if the firmware reset at each gap. Remarks go into `notes`."""
-    span, lengths = Timing(model.fields, model.lanes()).span, []
+    span, lengths = model.timing().span, []
     notes += reading_notes(recordings)
     for recording in recordings:
         for piece in segments(recording, model.spec, notes):

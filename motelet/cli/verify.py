@@ -19,7 +19,7 @@ def verify(
     micropython: Annotated[str | None, typer.Option(help="The MicroPython program, if not on the PATH.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check that every installed runtime gives the desktop's answers, stage by stage. Exits 1 if not."""
+    """Check that every installed runtime gives the desktop's answers, by stage and as a stream. Exits 1 if not."""
     from motelet import verification
     from motelet.sampling import some_windows
     from trainer.model import IntegerModel
@@ -31,7 +31,7 @@ def verify(
         for name, runtime in verification.runtimes(micropython).items():
             step(f"Checking {name}")
             verdicts += verification.verify(model, counts, {name: runtime})
-    identical = not any(verdict.mismatches for verdict in verdicts)
+    identical = not any(verdict.differs for verdict in verdicts)
     if as_json:
         print_json({"identical": identical, "runtimes": [asdict(verdict) for verdict in verdicts]})
     else:
