@@ -2,7 +2,8 @@
 
 import numpy as np
 from sklearn.cluster import KMeans
-from threadpoolctl import threadpool_limits
+
+from trainer.threads import one_thread
 
 
 def _quotas(sizes: np.ndarray, limit: int) -> np.ndarray:
@@ -21,7 +22,7 @@ def condense(points: np.ndarray, classes: np.ndarray, limit: int, seed: int) -> 
     labels = np.unique(classes)
     groups = [np.unique(points[classes == label], axis=0) for label in labels]
     quotas = _quotas(np.array([len(group) for group in groups]), limit)
-    with threadpool_limits(1):  # the order of a threaded sum would change the model's bytes
+    with one_thread():
         centres = [
             KMeans(quota, init="random", n_init=1, max_iter=10, random_state=seed).fit(group).cluster_centers_
             for group, quota in zip(groups, quotas, strict=True)

@@ -37,8 +37,7 @@ def _squared_pairs(builder: Any, first: Any, second: Any) -> Any:
     return builder.add(even, odd)
 
 
-@intrinsic
-def _least_of_block(_typing: Any, stretches: Any, shapelet: Any, strides: Any, limit: Any) -> Any:
+def _block_code(_typing: Any, stretches: Any, shapelet: Any, strides: Any, limit: Any) -> Any:
     """The least sum of squares of _LANES stretches, or `limit` as soon as all have reached that.
 
     `stretches` and `shapelet` are the addresses of int32 arrays, (pairs, _LANES) and (pairs,). Sums are
@@ -71,6 +70,9 @@ def _least_of_block(_typing: Any, stretches: Any, shapelet: Any, strides: Any, l
         return builder.load(result)
 
     return types.int64(*[types.int64] * 4), generate
+
+
+_least_of_block: Any = intrinsic(_block_code)
 
 
 @compiled
@@ -132,8 +134,8 @@ def least_squares(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon:
             first = np.uint64(min(block * _LANES, points.shape[1] - _LANES))
             for pair in range(pairs):
                 for lane in range(_LANES):
-                    at = first + np.uint64(lane)
-                    stretches[block, pair, lane] = points[2 * pair, at] & 0xFFFF | points[2 * pair + 1, at] << 16
+                    own = first + np.uint64(lane)
+                    stretches[block, pair, lane] = points[2 * pair, own] & 0xFFFF | points[2 * pair + 1, own] << 16
         for k in range(count):
             best = FAR
             shapelet = np.int64(padded.ctypes.data) + k * padded.strides[0]

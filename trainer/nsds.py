@@ -24,7 +24,7 @@ from trainer.signals import UNIT, group_for, norm_for, signals_of, stretches
 LENGTH_SHARES = (0.2, 0.4, 0.6)
 MOST_DRAWS = 30_000  # by then new draws are nearly all similar to a kept candidate
 MOST_CANDIDATES = 200  # of one length; noise would otherwise keep nearly every draw
-ROWS_A_SHAPELET, ROWS_A_CLASS = 2, 4  # of kDistance, where tables must be cut to fit
+_ROWS_A_CLASS = 4  # the fewest that kDistance is cut to, to make room for shapelets
 
 # What is tried where p or r is not given. Of equally good settings the first wins.
 _QUANTILES = (0.05, 0.15, 0.25)
@@ -103,9 +103,9 @@ class Room:
     classes: int
 
     def shapelets(self, lengths: np.ndarray) -> int:
-        """How many of those shapelets, in order, leave room for enough rows."""
+        """How many of those shapelets, in order, leave room for at least as many rows."""
         counts = np.arange(1, len(lengths) + 1)
-        rows = np.minimum(np.maximum(ROWS_A_SHAPELET * counts, ROWS_A_CLASS * self.classes), self.rows)
+        rows = np.minimum(np.maximum(counts, _ROWS_A_CLASS * self.classes), self.rows)
         return max(int(np.sum(np.cumsum(lengths) + rows * (counts + 1) <= self.cells)), 1)
 
     def rows_beside(self, shapelets: Shapelets) -> int:
@@ -174,8 +174,8 @@ class NSDSClassifier(IntegerClassifier):
 
     Candidates nearer than the `p`-quantile of all distances count as similar, and `r` is the ratio of averaging down.
     Left as None, each is chosen on the training data, across wearers if `groups` names them; `settings_` has the
-    outcome. A channel's kDistance is condensed to `max_rows` rows. To hold all tables within `max_bytes`, it is condensed
-    further and only the best shapelets are kept. With both None, everything is kept, as in the paper.
+    outcome. A channel's kDistance is condensed to `max_rows` rows. To hold all tables within `max_bytes`, it is
+    condensed further and only the best shapelets are kept. With both None, everything is kept, as in the paper.
 
     >>> from motelet import NSDSClassifier
     >>> X = [[0, 9, 0, 0, 0, 0], [0, 0, 0, 8, 0, 0], [0, 0, 0, 9, 9, 9], [0, 0, 8, 8, 8, 8]]
@@ -213,7 +213,7 @@ class NSDSClassifier(IntegerClassifier):
         if len(settings) == 1:
             return settings[0]
         trial = _Trial.of(examples, rng)
-        return max(settings, key=lambda setting: trial.right(*setting, room, rng))
+        return max(settings, key=lambda setting: trial.right(setting[0], setting[1], room, rng))
 
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Node:
         check_number(self, "p", 0, 1, whole=False, optional=True)
@@ -233,7 +233,7 @@ class NSDSClassifier(IntegerClassifier):
         return stages.vote(decisions)
 
     def _remember(self) -> dict[str, Any]:
-        return {"settings": vars(self).pop("_settings")}
+        return {"settings": self._settings}
 
     @property
     def settings_(self) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from sklearn.base import clone
 
@@ -26,13 +27,17 @@ def fitted(classifier: IntegerClassifier, windows: Windows) -> IntegerClassifier
 
 
 def score_held_out(
-    classifier: IntegerClassifier, windows: Windows, seed: int = 0, say: Callable[[str], object] = str
+    classifier: IntegerClassifier,
+    windows: Windows,
+    seed: int = 0,
+    say: Callable[[str], object] = str,
+    learn: Callable[[Any, Windows], IntegerClassifier] = fitted,
 ) -> HeldOut | None:
     """None if there is too little data to hold any out."""
     split = hold_out(windows, seed)
     if split is None:
         return None
     say(f"Training on {len(split.train):,} windows, without {split.held_out}")
-    trial = fitted(classifier, windows[split.train])
+    trial = learn(classifier, windows[split.train])
     test = windows[split.test]
     return HeldOut(split, Scores.of(test.y, trial.predict(test.X)), trial)

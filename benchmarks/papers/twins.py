@@ -14,6 +14,7 @@ from trainer.kfcm import centres_of
 from trainer.olpp.projection import Principal
 from trainer.olpp.symbols import breakpoints_of, nearest_by_width, spell
 from trainer.olpp.tuning import Settings, directions
+from trainer.signals import UNIT
 from trainer.tree import forks_of
 
 
@@ -45,12 +46,18 @@ def shapelet_distances(series: np.ndarray, shapelets: np.ndarray, norm: float) -
 def nsds(classifier: Any, X: np.ndarray, classes: np.ndarray, X_test: np.ndarray) -> np.ndarray:
     shapelets = classifier.shapelets_
     votes = np.zeros((len(X_test), classes.max() + 1))
-    for channel, series in signals(classifier, np.concatenate([X, X_test])).items():
+    heads = [stage for stage in classifier.model_.stages if stage.name == "nearest"]
+    shift = next(stage.params[1] for stage in classifier.model_.stages if stage.name == "shapelets")
+    for (channel, series), head in zip(signals(classifier, np.concatenate([X, X_test])).items(), heads, strict=True):
         space = np.hstack(
             [shapelet_distances(series, z_normalised(group), 1) * group.shape[1] ** 0.5 for group in shapelets[channel]]
         )
-        squares = cdist(space[len(X) :], space[: len(X)], "sqeuclidean")
-        by_class = np.column_stack([squares[:, classes == label].min(1) for label in range(votes.shape[1])])
+        k_distance, owners = space[: len(X)], classes
+        if head.params[0] < len(X):  # condensed rows are among the model's choices
+            rows = np.frombuffer(head.table, "<i2").reshape(head.params[0], -1)
+            k_distance, owners = (rows[:, 1:] + 0.5) * 2**shift / UNIT, rows[:, 0]
+        squares = cdist(space[len(X) :], k_distance, "sqeuclidean")
+        by_class = np.column_stack([squares[:, owners == label].min(1) for label in range(votes.shape[1])])
         nearest, rival = np.sort(by_class)[:, :2].T
         votes[np.arange(len(votes)), by_class.argmin(1)] += 1e6 + np.log2(rival - nearest + 1e-9)
     return votes.argmax(1)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import euclidean_distances
-from threadpoolctl import threadpool_limits
 
 from trainer.kshape import Shapes, add_centre, k_shape, unit_shapes
 
@@ -25,8 +24,7 @@ def by_k_shape(units: np.ndarray, reach: int, rng: np.random.Generator) -> Itera
 def by_k_means(units: np.ndarray, _reach: int, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, float]]:
     flat = units.reshape(len(units), -1)
     for k in range(1, len(np.unique(flat, axis=0)) + 1):
-        with threadpool_limits(1):  # the order of a threaded sum would change the model's bytes
-            found = KMeans(k, n_init=1, random_state=rng.integers(1 << 31)).fit(flat)
+        found = KMeans(k, n_init=1, random_state=rng.integers(1 << 31)).fit(flat)
         yield found.cluster_centers_.reshape(k, *units.shape[1:]), found.inertia_
 
 

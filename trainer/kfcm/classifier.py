@@ -19,6 +19,7 @@ from trainer.kfcm.centres import MOST_CENTRES, by_k_means, by_k_shape, elbow, fu
 from trainer.kshape import unit_shapes
 from trainer.parameters import check_choice, check_number
 from trainer.signals import UNIT, group_for, signals_of
+from trainer.threads import one_thread
 
 _CLUSTERINGS = {"k-shape": by_k_shape, "k-means": by_k_means}
 _MOST_MEMBERS = 500  # of a class; a random sample this large places eight centres as well as all would
@@ -37,8 +38,8 @@ class KFCMClassifier(IntegerClassifier):
     """The class whose k-Shape centres hold the most fuzzy membership (Li, Jia and Tan's KFCM).
 
     Each class has `k` centres, or by default as many as the elbow of its errors calls for. `m` is the fuzzifier. A
-    window is averaged down to at most `max_steps`, and may be shifted by the share `max_shift` of its length. The
-    paper's baseline is `clustering="k-means"`.
+    window is averaged down to at most `max_steps` (by default 128, shared among the channels, but 32 each at least), and
+    may be shifted by the share `max_shift` of its length. The paper's baseline is `clustering="k-means"`.
 
     >>> from motelet import KFCMClassifier
     >>> X = [[0, 0, 9, 0, 0, 0], [0, 0, 0, 8, 0, 0], [0, 0, 0, 9, 9, 9], [0, 0, 8, 8, 8, 8]]
@@ -55,7 +56,7 @@ class KFCMClassifier(IntegerClassifier):
         m: float = 1.2,
         max_shift: float = 0.25,
         clustering: str = "k-shape",
-        max_steps: int = 128,
+        max_steps: int | None = None,
         random_state: int | None = None,
         input_spec: InputSpec | None = None,
     ) -> None:
@@ -71,10 +72,11 @@ class KFCMClassifier(IntegerClassifier):
         check_number(self, "k", 1, 64, optional=True)
         check_number(self, "m", 1.05, 3, whole=False)  # the device's curve follows these exponents
         check_number(self, "max_shift", 0, 1, whole=False)
-        check_number(self, "max_steps", 1, LONGEST)
+        check_number(self, "max_steps", 1, LONGEST, optional=True)
         check_choice(self, "clustering", _CLUSTERINGS)
 
-        signals = conditioned(examples.counts, group_for(examples.counts, self.max_steps, _MOST_CELLS))
+        most_steps = self.max_steps or max(128 // examples.counts.shape[1], 32)
+        signals = conditioned(examples.counts, group_for(examples.counts, most_steps, _MOST_CELLS))
         steps = signals[0].size
         unit = min(UNIT, MOST_WEIGHT // (steps * len(signals)) - 1)
         channels = [stages.normalise(signal, round(unit * steps**0.5)) for signal in signals]
@@ -83,7 +85,8 @@ class KFCMClassifier(IntegerClassifier):
         for label in range(examples.classes.max() + 1):
             members = rng.permutation(np.flatnonzero(examples.classes == label))[:_MOST_MEMBERS]
             units = unit_shapes(signals_of(channels, examples.counts[members]).transpose(1, 0, 2).astype(np.float32))
-            tried = list(islice(_CLUSTERINGS[self.clustering](units, reach, rng), self.k or MOST_CENTRES))
+            with one_thread():
+                tried = list(islice(_CLUSTERINGS[self.clustering](units, reach, rng), self.k or MOST_CENTRES))
             groups.append(tried[-1 if self.k else elbow([error for _, error in tried])][0])
 
         centres = unit_shapes(np.concatenate(groups))

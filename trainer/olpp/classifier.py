@@ -3,10 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
-from sklearn.utils import Tags
-from threadpoolctl import threadpool_limits
 
 from edge_runtime.arithmetic import LIMIT
 from edge_runtime.stages.lookup import WIDEST
@@ -22,6 +18,7 @@ from trainer.olpp.symbols import breakpoints_of, spell
 from trainer.olpp.tuning import Grid, directions
 from trainer.parameters import check_choice, check_number
 from trainer.signals import group_for
+from trainer.threads import one_thread
 
 _MOST_CELLS = 384  # of all channels together; each costs a byte of flash in every dimension
 
@@ -34,13 +31,14 @@ def _project(vector: Value, points: np.ndarray, weights: np.ndarray) -> Node:
     return stages.project(vector, whole, int(np.ceil(np.log2(reach / LIMIT))))
 
 
-class OLPPClassifier(TransformerMixin, IntegerClassifier):
+class OLPPClassifier(IntegerClassifier):
     """1-NN over words that spell an orthogonal locality preserving projection (Wu and Weng's OLPP_SC).
 
     `dimensions` and `letters` are the paper's w and a. `graph` is "supervised", or "knn" with `neighbours`. `t` is
     the width of the graph's weights, in median squared edges. Each one left as None is chosen by cross-validation on
     the training data, across wearers if `groups` names them; `settings_` has the outcome. More than `max_words` cases
-    are condensed to that many.
+    are condensed to that many. A window is first averaged down to at most `max_steps`: by default 128, shared among
+    the channels, but 16 each at least.
 
     >>> from motelet import OLPPClassifier
     >>> X = [[0, 9, 0, 1], [1, 8, 0, 0], [0, 1, 9, 9], [1, 0, 8, 9]]
@@ -60,7 +58,7 @@ class OLPPClassifier(TransformerMixin, IntegerClassifier):
         neighbours: int | None = None,
         t: float | None = None,
         max_words: int = 1000,
-        max_steps: int = 128,
+        max_steps: int | None = None,
         random_state: int | None = None,
         input_spec: InputSpec | None = None,
     ) -> None:
@@ -82,7 +80,7 @@ class OLPPClassifier(TransformerMixin, IntegerClassifier):
         check_number(self, "neighbours", 1, optional=True)
         check_number(self, "t", 0.01, whole=False, optional=True)
         check_number(self, "max_words", 2, stages.MOST_ROWS)
-        check_number(self, "max_steps", 1, _MOST_CELLS)
+        check_number(self, "max_steps", 1, _MOST_CELLS, optional=True)
         check_choice(self, "graph", ("supervised", "knn"))
 
         def either(given: Any, *choices: Any) -> tuple:
@@ -98,9 +96,10 @@ class OLPPClassifier(TransformerMixin, IntegerClassifier):
 
     def _learn(self, examples: Examples, rng: np.random.Generator) -> Node:
         grid, counts, classes = self._grid(), examples.counts, examples.classes
-        vector = join(conditioned(counts, group_for(counts, self.max_steps, _MOST_CELLS), examples.sensors))
+        most_steps = self.max_steps or max(128 // counts.shape[1], 16)
+        vector = join(conditioned(counts, group_for(counts, most_steps, _MOST_CELLS), examples.sensors))
         points = evaluate(vector, counts).astype(float)
-        with threadpool_limits(1):  # the matrices are small, and threads would change the model's bytes
+        with one_thread():
             settings = grid.best(points, classes, examples.wearers, rng)
             projection = _project(vector, points, directions(Principal.of(points), classes, settings))
         self._settings = settings._replace(dimensions=projection.size)._asdict()
@@ -113,20 +112,9 @@ class OLPPClassifier(TransformerMixin, IntegerClassifier):
         return stages.lookup(stages.symbolise(projection, breakpoints), rows[:, 1:], rows[:, 0])
 
     def _remember(self) -> dict[str, Any]:
-        return {"settings": {name: np.asarray(value).item() for name, value in vars(self).pop("_settings").items()}}
+        return {"settings": {name: np.asarray(value).item() for name, value in self._settings.items()}}
 
     @property
     def settings_(self) -> dict[str, Any]:
         """The parameters that were used, whether given or chosen."""
         return self.model_.training["settings"]
-
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        """Each window's word, as the device spells it: (cases, dimensions), with letters numbered from 0."""
-        counts = self._counts(X)
-        stages = self.model_.stages
-        return self.model_.cells_after(counts, {len(stages) - 2: stages[-1].inputs[0]})
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = []
-        return tags

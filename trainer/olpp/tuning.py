@@ -53,7 +53,7 @@ class Grid:
         self, points: np.ndarray, classes: np.ndarray, wearers: np.ndarray | None, rng: np.random.Generator
     ) -> Settings:
         """Of equally good settings, the first."""
-        tried = [Settings(*values) for values in product(*vars(self).values())]  # type: ignore[arg-type]
+        tried = [Settings(*values) for values in product(*vars(self).values())]
         if len(tried) == 1 or len(points) < 10:
             return tried[0]
         sample = rng.permutation(len(points))[:_MOST_CASES]

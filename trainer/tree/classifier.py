@@ -14,7 +14,7 @@ from trainer.integer.graph import Node
 from trainer.parameters import check_choice, check_number
 from trainer.signals import group_for, signals_of
 from trainer.tree.growth import Choice, Growth
-from trainer.tree.search import Search
+from trainer.tree.search import TIE_RULES, Search
 
 _KINDS = {"both": (True, True, False), "normalised": (True,), "raw": (False,)}  # in the proportions tried
 
@@ -24,7 +24,9 @@ class ShapeletTreeClassifier(IntegerClassifier):
 
     Each node compares about `candidates` random shapelets, more with many channels, or all of them if that is None.
     Their lengths run from `min_length` to `max_length`, as shares of the window, which is first averaged down to at
-    most `max_steps`. `early_abandon` and `entropy_pruning` change only the time that training takes.
+    most `max_steps`. Of shapelets with equal gain, the one whose two sides lie "clearest" apart wins, or with
+    `ties="shortest"` the shortest, as in the paper. `early_abandon` and `entropy_pruning` change only the time that
+    training takes.
 
     >>> from motelet import ShapeletTreeClassifier
     >>> X = [[0, 9, 0, 0, 0, 0], [0, 0, 0, 8, 0, 0], [0, 0, 0, 9, 9, 9], [0, 8, 8, 8, 8, 8]]
@@ -41,6 +43,7 @@ class ShapeletTreeClassifier(IntegerClassifier):
         min_length: float = 0.1,
         max_length: float = 0.8,
         distance: str = "both",
+        ties: str = "clearest",
         max_depth: int | None = None,
         min_split: int = 2,
         max_steps: int = 128,
@@ -53,6 +56,7 @@ class ShapeletTreeClassifier(IntegerClassifier):
         self.min_length = min_length
         self.max_length = max_length
         self.distance = distance
+        self.ties = ties
         self.max_depth = max_depth
         self.min_split = min_split
         self.max_steps = max_steps
@@ -67,6 +71,7 @@ class ShapeletTreeClassifier(IntegerClassifier):
         check_number(self, "min_split", 2)
         check_number(self, "max_steps", 1, LONGEST)
         check_choice(self, "distance", _KINDS)
+        check_choice(self, "ties", TIE_RULES)
         for name in ("min_length", "max_length"):
             check_number(self, name, 0, 1, whole=False)
         if self.min_length > self.max_length:
@@ -85,6 +90,7 @@ class ShapeletTreeClassifier(IntegerClassifier):
             examples.classes,
             range(shortest, longest + 1),
             _KINDS[self.distance],
+            TIE_RULES[self.ties],
             self.candidates,
             self.early_abandon,
             self.entropy_pruning,

@@ -20,7 +20,7 @@ def measure(series: np.ndarray, shapelets: np.ndarray, norm: int, abandon: bool)
     distances = np.empty(squares.shape, np.int16)
     for k in range(len(shapelets)):
         for i in range(len(series)):
-            distances[k, i] = compress(np.int64(squares[k, i]))
+            distances[k, i] = compress(squares[k, i])
     return distances
 
 
@@ -124,5 +124,5 @@ def best_of(
     for k in alive:
         cost, clarity, _ = fit_threshold(distances[k], classes, table)
         if cost < least or (cost == least and clarity > clearest):
-            best, least, clearest = k, cost, clarity
+            best, least, clearest = int(k), cost, clarity
     return best, distances[best]

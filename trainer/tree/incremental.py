@@ -1,5 +1,6 @@
 """ISDTC: a shapelet tree that takes further series without being grown again from nothing."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -12,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from edge_runtime.arithmetic import LIMIT
 from edge_runtime.errors import ModelError, MoteletError
+from edge_runtime.field_checks import MOST_CLASSES
 from trainer.estimator import Examples, as_windows
 from trainer.input_spec import InputSpec
 from trainer.integer import stages
@@ -67,6 +69,8 @@ def _appended(labels: np.ndarray, further: np.ndarray) -> np.ndarray:
     if (labels.dtype.kind in "OU") != (further.dtype.kind in "OU"):
         raise MoteletError(f"the labels so far are like {labels.tolist()[0]!r}, not like {further.tolist()[0]!r}")
     new = np.setdiff1d(further, labels)
+    if len(labels) + len(new) > MOST_CLASSES:
+        raise MoteletError(f"that makes {len(labels) + len(new)} classes, and the limit is {MOST_CLASSES}")
     return np.concatenate([labels, new]) if len(new) else labels
 
 
@@ -90,6 +94,7 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
     """
 
     method = "incremental-tree"
+    n_features_in_: int
 
     def __init__(
         self,
@@ -100,6 +105,7 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
         min_length: float = 0.1,
         max_length: float = 0.8,
         distance: str = "both",
+        ties: str = "clearest",
         max_depth: int | None = None,
         min_split: int = 2,
         max_steps: int = 128,
@@ -116,6 +122,7 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
             min_length,
             max_length,
             distance,
+            ties,
             max_depth,
             min_split,
             max_steps,
@@ -139,18 +146,35 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
             if windows.shape[1:] != (shape := as_windows(waiting[0][0]).shape[1:]):
                 raise MoteletError(f"the windows so far have (channels, time) = {shape}, not {windows.shape[1:]}")
             _appended(waiting[0][1], targets)
-        self._waiting = [*waiting, (checked.copy(), targets.copy())]
-        held = np.concatenate([labels for _, labels in self._waiting])
+        waiting = [*waiting, (checked.copy(), targets.copy())]
+        held = np.concatenate([labels for _, labels in waiting])
         if len(held) >= self.min_series and len(np.unique(held)) > 1:
-            self.fit(np.concatenate([series for series, _ in self._waiting]), held)
+            return self.fit(np.concatenate([series for series, _ in waiting]), held)
+        self._waiting = waiting
         return self
 
+    def has_learned(self, X: ArrayLike, y: ArrayLike) -> np.ndarray:
+        """Which of these windows the tree already holds, with the same label."""
+        counts, memory = self._counts(X), _Memory.of(self.model_)
+        held = set(zip(map(np.ndarray.tobytes, memory.counts), self.classes_[memory.classes].tolist(), strict=True))
+        return np.array([(w.tobytes(), label) in held for w, label in zip(counts, np.asarray(y).tolist(), strict=True)])
+
+    def save(self, path: str | os.PathLike) -> None:
+        self._check_grown()
+        super().save(path)
+
+    def _counts(self, X: ArrayLike) -> np.ndarray:
+        self._check_grown()
+        return super()._counts(X)
+
     def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def _check_grown(self) -> None:
         if held := getattr(self, "_waiting", []):
             count = sum(len(labels) for _, labels in held)
             needs = f"{self.min_series} series and two classes"
             raise NotFittedError(f"partial_fit holds {count} series, and grows no tree until it has {needs}")
-        return hasattr(self, "model_")
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -174,7 +198,7 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
         return stages.tree(memory.channels, grown)
 
     def _remember(self) -> dict[str, Any]:
-        return {"memory": vars(self).pop("_memory").record()}
+        return {"memory": self.__dict__.pop("_memory").record()}
 
     def _update(self, windows: np.ndarray, y: np.ndarray) -> None:
         model = self.model_
@@ -186,7 +210,9 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
         misread = np.abs(arrivals * scales + offsets - windows) > np.where(scales == 1, 0, scales)
         clipped = np.abs(signals_of(memory.channels, arrivals)) == LIMIT
         if max(misread.mean((0, 2)).max(), clipped.mean((1, 2)).max()) <= _MOST_CLIPPED:
-            examples = Examples(np.concatenate([memory.counts, arrivals]), classes, None, [], model.spec, model.scaling)
+            counts = np.concatenate([memory.counts, arrivals])
+            sensors = [(x, y, z) for x, y, z in np.reshape(model.fields.get("sensors", []), (-1, 3)).tolist()]
+            examples = Examples(counts, classes, None, sensors, model.spec, model.scaling)
             self._adopt(self._revise(memory, forks_of(model), examples), labels, examples)
             return
         # Motion far stronger than any before, such as a first run after sitting: learn the ranges again, and the tree.

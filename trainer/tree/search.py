@@ -1,6 +1,6 @@
 """The search at one node for the shapelet and threshold with the most information gain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,22 +36,19 @@ class Split:
     def near(self) -> np.ndarray:
         return self.distances <= self.threshold
 
-    def rank(self) -> tuple[int, float, int]:
-        """Least is best. The paper gives equal gains to the shorter, but on few series a short one is often a fluke."""
-        return self.cost, -self.clarity, len(self.shapelet.points)
-
     def is_like(self, other: "Split") -> bool:
         return not 1 - _ALIKE <= np.count_nonzero(self.near == other.near) / len(self.distances) <= _ALIKE
 
 
+# Least is best. On few series many shapelets have the same gain, and a short one is often a fluke.
+TIE_RULES: dict[str, Callable[[Split], tuple]] = {
+    "clearest": lambda split: (split.cost, -split.clarity, len(split.shapelet.points)),
+    "shortest": lambda split: (split.cost, len(split.shapelet.points), -split.clarity),
+}
+
+
 def _split(shapelet: Shapelet, distances: np.ndarray, classes: np.ndarray) -> Split:
     return Split(shapelet, distances, *fit_threshold(distances, classes, n_log_n(len(classes))))
-
-
-def _leading(splits: Sequence[Split], places: int) -> list[Split]:
-    """The best that parts the series at all and then, if there is a second place, the best one unlike it."""
-    ranked = sorted((split for split in splits if split.cost != NO_SPLIT), key=Split.rank)
-    return (ranked[:1] + [other for other in ranked[1:] if places > 1 and not other.is_like(ranked[0])])[:places]
 
 
 @dataclass(frozen=True)
@@ -60,6 +57,7 @@ class Search:
     classes: np.ndarray
     lengths: range
     kinds: tuple[bool, ...]  # whether to z-normalise, in the proportions to try
+    rank: Callable[[Split], tuple]
     candidates: int | None  # None is exhaustive
     early_abandon: bool
     entropy_pruning: bool
@@ -85,8 +83,13 @@ class Search:
             cutoff = bar if self.entropy_pruning else NO_SPLIT
             k, distances = best_of(series, classes, shapes, norm, cutoff, self.early_abandon, table)
             if k >= 0 and (found := _split(Shapelet(channel, shapes[k], norm), distances, classes)).cost <= bar:
-                leaders = _leading([*leaders, found], places)
-        return _leading([*also, *(self.split(leader.shapelet, rows) for leader in leaders)], places)
+                leaders = self._leading([*leaders, found], places)
+        return self._leading([*also, *(self.split(leader.shapelet, rows) for leader in leaders)], places)
+
+    def _leading(self, splits: Sequence[Split], places: int) -> list[Split]:
+        """The best that parts the series at all and then, if there is a second place, the best one unlike it."""
+        ranked = sorted((split for split in splits if split.cost != NO_SPLIT), key=self.rank)
+        return (ranked[:1] + [other for other in ranked[1:] if places > 1 and not other.is_like(ranked[0])])[:places]
 
     def _groups(self, cases: int) -> Iterator[tuple[int, int, bool, np.ndarray]]:
         """Channel, length, kind, and which of all the series' stretches of that length."""
