@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from edge_runtime.errors import MoteletError
 from edge_runtime.field_checks import LONGEST_WINDOW, MOST_CHANNELS, MOST_CLASSES
 from trainer.calibration import calibrated
+from trainer.explaining import Anatomy, Explanation, anatomy_of, explain, readings
 from trainer.fingerprint import fingerprint
 from trainer.input_spec import InputSpec
 from trainer.integer.counts import Scaling
@@ -66,7 +67,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
-class IntegerClassifier(ClassifierMixin, BaseEstimator):
+class IntegerClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     """A method subclasses this, names itself in `method`, and writes `__init__` and `_learn`.
 
     After `fit`, `model_` is the integer model, which `predict` runs and `save` writes.
@@ -95,6 +96,24 @@ class IntegerClassifier(ClassifierMixin, BaseEstimator):
         """The label that a device gives each window."""
         counts = self._counts(X)
         return self.classes_[self.model_.decide(counts)[:, 0]]
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The features that a device decides by: (cases, features), in `feature_units_`. OLPP's are its letters."""
+        counts = self._counts(X)
+        return readings(self._anatomy().features, counts)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """Such as "spread of acc magnitude". Channels are named by `input_spec`, not by `input_features`."""
+        return np.array([feature.name for feature in self._anatomy().features], object)
+
+    @property
+    def feature_units_(self) -> list[str]:
+        """Empty for a plain number, and where the data named no unit."""
+        return [feature.unit for feature in self._anatomy().features]
+
+    def explain(self, window: ArrayLike) -> Explanation:
+        """What drove the decision on one window of (channels, time), or (time,). Print it, or read its fields."""
+        return explain(self._anatomy(), self._one_window(window))
 
     def save(self, path: str | os.PathLike) -> None:
         """Write the model file. A file already there is replaced whole or not at all."""
@@ -147,7 +166,19 @@ class IntegerClassifier(ClassifierMixin, BaseEstimator):
         windows = validate_data(self, X, reset=False, allow_nd=True, ensure_2d=flat)
         return self.model_.counts(as_windows(windows))
 
+    def _one_window(self, window: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        values, shape = np.asarray(window), self.model_.shape
+        if (1,) * (3 - values.ndim) + values.shape != (1, *shape):
+            raise MoteletError(f"give one window of (channels, time) = {shape}, not an array of shape {values.shape}")
+        return self._counts(values.reshape(1, *shape))[0]
+
+    def _anatomy(self) -> Anatomy:
+        check_is_fitted(self, "model_")
+        return anatomy_of(self.model_)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = []
         return tags
