@@ -11,6 +11,7 @@ import numpy as np
 
 from edge_runtime.arithmetic import LIMIT
 from edge_runtime.events import STILL_SWING
+from trainer.augment import vary
 from trainer.integer.graph import pack_table
 from trainer.judging import observe
 from trainer.lens import learning_block
@@ -118,8 +119,6 @@ def _gravity(counts: np.ndarray, axes: tuple[int, ...]) -> list[int]:
 
 def calibrated(model: IntegerModel, examples: "Examples") -> IntegerModel:
     """The model with the fields that a stream and a learner need."""
-    from trainer.compact.augment import vary  # that package imports the estimator, which imports this
-
     rng = np.random.default_rng(0)
     counts, classes = examples.counts, examples.classes
     most = CASES if model.fields["method"] == "compact" else CASES_FOR_SLOW_MODELS

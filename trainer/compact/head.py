@@ -13,6 +13,8 @@ from trainer.integer.graph import Node
 PENALTY, PENALTY_CASES = 3e-3, 0.5  # ridge: the first, plus the second over the number of cases
 PULL = 0.1  # draws each case to its own prototype, so that distance from it means something
 ROUNDS = 80
+# All weights share one 8-bit scale. A ramp that hardly moves would take a huge weight, and round the rest to nothing.
+LEAST_DEVIATION = 100
 HEADROOM = 2  # unfamiliar motion may land this many times farther out than any in training before it is clamped
 
 
@@ -61,7 +63,7 @@ def fit_head(scaled: Node, sample: Sample, dimensions: int) -> Node:
     values, classes, weights = evaluate(scaled, sample.counts), sample.classes, sample.weights
     inputs = np.ascontiguousarray(values.T, np.float32)
     centre = inputs.mean(1)
-    deviations = standardise(inputs)
+    deviations = standardise(inputs, LEAST_DEVIATION)
     members = np.eye(classes.max() + 1, dtype=np.float32)[:, classes] * weights
     dimensions = min(dimensions, len(inputs))
     telling = min(dimensions, len(members) - 1)

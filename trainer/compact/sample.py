@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trainer.compact.augment import vary
+from trainer.augment import vary
 from trainer.estimator import Examples
 
 MOST_COPIES = 20  # of one window; more teach nothing new

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from trainer.compact.augment import vary
+from trainer.augment import vary
 from trainer.compact.softmax import standardise
 from trainer.estimator import Examples
 from trainer.sensors import Sensor, named_sensors

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 
-def standardise(rows: np.ndarray) -> np.ndarray:
-    """Give each float row zero mean and unit variance, in place, and return what it was divided by."""
+def standardise(rows: np.ndarray, least: float = 0) -> np.ndarray:
+    """Give each float row zero mean and unit variance, in place, and return its divisor, which is at least `least`."""
     rows -= rows.mean(1, keepdims=True)
     deviations = np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
     deviations[deviations < 1e-2] = np.inf  # constant: its row becomes zeros
+    deviations = np.maximum(deviations, least)
     rows /= deviations[:, None]
     return deviations
 

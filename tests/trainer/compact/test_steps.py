@@ -4,7 +4,7 @@ import numpy as np
 
 from edge_runtime.program import stage_module
 from tests.support.models import gestures
-from trainer.compact.augment import vary
+from trainer.augment import vary
 from trainer.compact.budget import Budget, Plan
 from trainer.compact.candidates import candidates
 from trainer.compact.ledger import Ledger
