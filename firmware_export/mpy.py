@@ -8,7 +8,7 @@ from edge_runtime.errors import MoteletError
 
 # In the order of their numbers in sys.implementation._mpy. With "bytecode" there is no viper, and any port can load it.
 ARCHITECTURES = ("bytecode", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp")
-ARCHITECTURES += ("xtensa", "xtensawin", "rv32imc", "rv64imc")
+ARCHITECTURES += ("xtensa", "xtensawin", "rv32imc")
 
 
 def _compile(source: bytes, name: str, architecture: str) -> bytes:

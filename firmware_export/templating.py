@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import jinja2
 
 from edge_runtime.errors import MoteletError
+from firmware_export.reserved_names import owner_of
 
 _PLAIN = re.compile(rb"[^\w !#$%&'()+,\-.:;<=>@\[\]^{|}~/]|/(?=/)")
 
@@ -34,6 +35,8 @@ def check_name(name: str) -> None:
         raise MoteletError(
             f"{name!r} cannot name an export: use up to 40 letters, digits and _, starting with a letter"
         )
+    if owner := owner_of(name):
+        raise MoteletError(f"{name!r} cannot name an export: it is {owner}. Try {name + '_model'!r}.")
 
 
 environment = jinja2.Environment(

@@ -129,7 +129,7 @@ class Capture:
 
     def _header(self, width: int) -> tuple[str, ...]:
         """The commonest line of words that could name the columns; of equals, the latest."""
-        for line in sorted(reversed(self._headings), key=self._headings.__getitem__, reverse=True):
+        for line in sorted(self._headings, key=self._headings.__getitem__)[::-1]:
             parted = _SEPARATOR.search(line)
             cells = line.lstrip("# ").rstrip(",;")
             names = tuple(name.strip(' "') for name in (_SEPARATOR.split(cells) if parted else cells.split()))

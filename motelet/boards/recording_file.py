@@ -54,7 +54,7 @@ def even_times(arrivals: np.ndarray, rate: float | None = None) -> np.ndarray:
 
 
 class RecordingFile:
-    """The label and wearer go into columns, so that the file can be renamed. `rate` is of a board that sends no times."""
+    """The label and wearer go into columns, so the file can be renamed. `rate` is for a board that sends no times."""
 
     def __init__(self, folder: Path, label: str, wearer: str | None = None, rate: float | None = None) -> None:
         self.folder = folder
