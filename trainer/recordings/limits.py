@@ -5,7 +5,7 @@ from edge_runtime.errors import MoteletError
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 8 * 2**30  # after unpacking; a week of six channels at 100 Hz is about 5 GB
 MAX_DOCUMENT_BYTES = 2**30  # formats that are read whole: .npz, .ts, ARFF and UCR
-MAX_JSON_BYTES = 2**27
+MAX_JSON_BYTES = 2**26
 MAX_SPAN_BYTES = 2**25
 MAX_PACKING = 500  # unpacked over packed size; recordings reach about 30, and a stuck sensor a few hundred
 MAX_ROWS = 100_000_000
