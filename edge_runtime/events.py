@@ -1,44 +1,16 @@
 """Turns a stream's decisions into events. The desktop's replay feeds this same class."""
 
-from edge_runtime.errors import MoteletError
 from edge_runtime.familiar import Judge
+from edge_runtime.timing import TIME_MASK, Timing
 
 UNKNOWN = -1
+NO_SHAPE = -1  # the likeness of a class that has no outline
 DECIDED, ENDED, STARTED, OVERRUN = 1, 2, 4, 8
-TIME_MASK = (1 << 29) - 1  # times wrap, so that the sum of two is still a small integer
 
 STILL_SWING = 64  # of a lane's 4095 levels
 STILL_DRIFT = 32  # in roughness: a factor of 1.4
 MOST_SKIPS = 7
-EVIDENCE = 200  # summed confidence that starts an activity, at two decisions a window
 UNKNOWN_WEIGHT = 50  # what an unfamiliar window counts as
-GESTURE_LOOKS = 10  # decisions a window
-
-
-def in_step(lanes: list) -> bool:
-    return len({(lane[0], lane[3]) for lane in lanes}) == 1
-
-
-class Timing:
-    """How a model's stream is paced. `lanes` holds the size and parameters of each `condition` stage."""
-
-    def __init__(self, fields: dict, lanes: list) -> None:
-        if not in_step(lanes):
-            raise MoteletError("this model averages its channels in different ways, so it cannot run as a stream")
-        self.size: int = lanes[0][0]  # steps in a window
-        self.group: int = lanes[0][3]  # samples in a step
-        self.gestures: bool = fields["takes"]
-        steps = (fields["hop"] + self.group // 2) // self.group
-        self.stride = max(1, min(steps, self.size // GESTURE_LOOKS) if self.gestures else steps)
-        self.span = self.size * self.group  # in samples, as are the rest
-        self.hop = self.stride * self.group
-        self.lag = max(0, self.span - self.hop) // 2  # a decision speaks for the hop in the middle of its window
-        self.evidence = EVIDENCE * max(self.size, 2 * self.stride) // (2 * self.stride)
-        self.patience = 3 * self.span // 4 if self.gestures else 5 * max(self.hop, self.span // 2)
-
-    def period(self, capacity: int) -> int:
-        """Where the count of steps wraps: at a whole number of turns of the buffer, in fewer than 2**29 samples."""
-        return TIME_MASK // (capacity * self.group) * capacity
 
 
 class Event:
@@ -80,11 +52,11 @@ class Tracker:
         self.clock = 0  # where the last window ended
         self.label = UNKNOWN
         self.confidence = 0
-        self.room = 0
-        self.support = 0  # for the rival
+        self.room = self.likeness = 0
+        self.rival_room = self.rival_likeness = 0  # of a gesture
+        self.support = self.doubt = 0  # for a rival activity, and against the current one
         self.skips = 0  # how many more windows may go unclassified
         self.still_rough = 0
-        self.fresh = True  # no decision yet
         self.current.set(UNKNOWN, 0, 0)
         self.rival.set(UNKNOWN, 0, 0)
         return news
@@ -99,51 +71,57 @@ class Tracker:
         self.still_rough = rough
         return False
 
-    def weigh(self, label: int, distance: int, margin: int, plausible: bool) -> None:
-        self.room = self.judge.room(label, distance)
-        known = self.accept_unfamiliar or (plausible and self.room >= 0)
+    def weigh(self, label: int, room: int, margin: int, likeness: int) -> None:
+        """Make this the standing decision."""
+        known = self.accept_unfamiliar or room >= 0
         self.label = label if known else UNKNOWN
         self.confidence = self.judge.confidence(margin) if known else 0
+        self.room = room
+        self.likeness = likeness
 
     def track(self) -> int:
         """Count the standing decision for the window that ends at `clock`."""
-        news = self._spot() if self.timing.gestures else self._smooth()
-        self.fresh = False
-        return DECIDED | news
+        return DECIDED | (self._spot() if self.timing.gestures else self._smooth())
 
     def _end(self, end: int) -> int:
         self.ended.set(self.current.label, self.current.start, end)
-        self.current.set(UNKNOWN, end, end)
         return ENDED
 
     def _smooth(self) -> int:
+        """Windows that disagree with the current activity back one rival, until that takes over or they agree again."""
         timing, current, rival, label = self.timing, self.current, self.rival, self.label
         end = (self.clock - timing.lag) & TIME_MASK
-        if label == current.label != UNKNOWN:
+        if label == current.label:
             current.end = end
-            self.support = 0
+            self.support = self.doubt = 0
             return 0
         weight = self.confidence if label != UNKNOWN else UNKNOWN_WEIGHT
+        self.doubt += weight
         if label == rival.label and self.support > 0:
             self.support += weight
         elif self.support > weight:
             self.support -= weight
         else:
-            rival.set(label, 0 if self.fresh else end - min(timing.hop, timing.span), end)
+            rival.set(label, end - min(timing.hop, timing.span), end)
             self.support = weight
 
-        news = 0
-        if self.support >= timing.evidence:
-            self.support = 0
-            if current.label != UNKNOWN:
-                adjoining = (rival.start - current.end) & TIME_MASK <= timing.span and label != UNKNOWN
-                news = self._end(rival.start if adjoining else current.end)
-            if label != UNKNOWN:
-                current.set(label, rival.start, end)
-                news |= STARTED
-        elif current.label != UNKNOWN and (end - current.end) & TIME_MASK >= timing.patience:
-            news = self._end(current.end)
-        return news
+        needed = timing.evidence if rival.label == UNKNOWN else min(self.judge.evidence(rival.label), timing.evidence)
+        if self.support >= (needed >> 1 if 2 * self.doubt >= 3 * timing.evidence else needed):
+            return self._hand_over(rival.label, end)
+        return self._hand_over(UNKNOWN, end) if self.doubt >= 4 * timing.evidence else 0
+
+    def _hand_over(self, label: int, end: int) -> int:
+        """The time between the last window of one activity and the first of the next is shared between them."""
+        current = self.current
+        start = self.rival.start
+        between = (start - current.end) & TIME_MASK
+        adjoining = label != UNKNOWN and between <= self.timing.patience
+        if adjoining:
+            start -= between if current.label == UNKNOWN else between >> 1
+        news = 0 if current.label == UNKNOWN else self._end(start if adjoining else current.end)
+        current.set(label, end if label == UNKNOWN else start, end)
+        self.support = self.doubt = 0
+        return news if label == UNKNOWN else news | STARTED
 
     def _fire(self) -> int:
         rival = self.rival
@@ -154,16 +132,16 @@ class Tracker:
         return ENDED
 
     def _spot(self) -> int:
-        """Of windows that overlap, only the one that lies deepest inside its class fires."""
-        timing, rival, label = self.timing, self.rival, self.label
-        news = 0
-        if (self.clock - rival.end) & TIME_MASK >= timing.patience:
-            news = self._fire()
-        if (
-            label != UNKNOWN
-            and not self.judge.background(label)
-            and (rival.label == UNKNOWN or self.room > self.support)
-        ):
+        """Of windows that overlap, only the one most like its gesture fires."""
+        timing, rival, label, likeness = self.timing, self.rival, self.label, self.likeness
+        news = self._fire() if (self.clock - rival.end) & TIME_MASK >= timing.patience else 0
+        if label == UNKNOWN or not self.judge.evidence(label):
+            return news
+        if likeness != NO_SHAPE and likeness < self.judge.least_likeness(label) and not self.accept_unfamiliar:
+            return news
+        shaped = likeness != NO_SHAPE and self.rival_likeness != NO_SHAPE
+        if rival.label == UNKNOWN or (likeness > self.rival_likeness if shaped else self.room > self.rival_room):
             rival.set(label, self.clock - timing.span, self.clock)
-            self.support = self.room
+            self.rival_room = self.room
+            self.rival_likeness = likeness
         return news

@@ -2,8 +2,8 @@
 
 from array import array
 
-# A row of `limits`, for each class and then one for classes learned on the device.
-FARTHEST, LEAST_ROUGH, MOST_ROUGH, MOST_LOUD, BACKGROUND = 0, 1, 2, 3, 4
+# A row of `limits`, for each class and then one for whatever is learned on the device.
+FARTHEST, LEAST_ROUGH, MOST_ROUGH, MOST_LOUD, EVIDENCE = 0, 1, 2, 3, 4
 ROW = 5
 
 
@@ -12,25 +12,32 @@ class Judge:
 
     def __init__(self, fields: dict) -> None:
         self.classes = len(fields["labels"])
-        self.limits = array("h", fields.get("limits") or [2047, 0, 2047, 2047, 0] * (self.classes + 1))
+        self.limits = array("h", fields.get("limits") or [2047, 0, 2047, 2047, 2047] * (self.classes + 1))
         self.steps = array("h", fields.get("confidence") or [0, 100])
+        self.centres = array("h", fields.get("centres", b""))
+        self.shapes = array("h", fields.get("shapes", b""))
 
-    def row(self, label: int) -> int:
-        return ROW * min(label, self.classes)
+    def room(self, label: int, distance: int, rough: int, loud: int) -> int:
+        """How far inside the limit of one of the model's classes a distance lies. Negative if it is unfamiliar.
 
-    def room(self, label: int, distance: int) -> int:
-        """How far inside its class's limit a distance lies. Negative if it is outside."""
-        return self.limits[self.row(label) + FARTHEST] - distance
-
-    def plausible(self, label: int, rough: int, loud: int) -> bool:
-        """Whether the class ever moves this roughly and this far. Noise and a saturated sensor fail here."""
+        So it is if the class never moves this roughly or this far, which is where noise and a saturated sensor fail.
+        """
         limits = self.limits
-        row = self.row(label)
-        return limits[row + LEAST_ROUGH] <= rough <= limits[row + MOST_ROUGH] and loud <= limits[row + MOST_LOUD]
+        row = ROW * label
+        if limits[row + LEAST_ROUGH] <= rough <= limits[row + MOST_ROUGH] and loud <= limits[row + MOST_LOUD]:
+            return limits[row + FARTHEST] - distance
+        return -1
 
-    def background(self, label: int) -> bool:
-        """Whether the class is what happens between gestures."""
-        return self.limits[self.row(label) + BACKGROUND] != 0
+    def own_room(self, distance: int) -> int:
+        """The same for the distance from what the wearer enrolled."""
+        return self.limits[ROW * self.classes + FARTHEST] - distance
+
+    def evidence(self, label: int) -> int:
+        """The most summed confidence that an event needs. Among gestures, 0 marks what happens between them."""
+        return self.limits[ROW * min(label, self.classes) + EVIDENCE]
+
+    def least_likeness(self, label: int) -> int:
+        return self.shapes[label * (len(self.shapes) // self.classes)]
 
     def confidence(self, margin: int) -> int:
         """In percent. The table is pairs of a margin and the confidence from there up."""

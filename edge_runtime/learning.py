@@ -15,12 +15,15 @@ from edge_runtime.program import viper
 
 NEW_LABELS = 4
 MOST_COUNT = 14  # later windows count as much as this one did, so that a class can still follow its wearer
-FACTORY_HALVES = 3  # the factory's prototype counts as a window and a half
+FACTORY_QUARTERS = 3  # the wearer's prototype starts from the factory's, which counts as 3/4 of a window
 MAGIC = b"MTL1"
 
 
 class Learner:
-    """Holds one prototype for each of the model's classes and for up to NEW_LABELS more. Only `save` and `restore` allocate."""
+    """Holds a prototype of the wearer's beside each of the model's, and up to NEW_LABELS more.
+
+    Only `save` and `restore` allocate.
+    """
 
     def __init__(self, model: Model) -> None:
         block = borrow("extras").read_extras(model, ("learning",)).get("learning")
@@ -33,33 +36,38 @@ class Learner:
         self._halved = program.args[program.starts[-1] + 3]
         self._classes = len(model.labels)
         self._width = width = self._halved + dimensions
-        self._centres = array("h", block[8 : 8 + 2 * self._classes * dimensions])
-        self._lens = array("h", iter(array("b", block[8 + 2 * len(self._centres) :])))
+        weights = 8 + 2 * self._classes * dimensions
+        self._lens = array("h", iter(array("b", block[weights:])))
         self._project = (viper("lens") or borrow("stages.project")).run
         self._nearest = program.kernels[-1]
         # The cells are the description, then a decision, then a copy of what the lens reads.
         self._cells = array("h", bytes(2 * (width + 3 + self._inputs)))
         self._args = array("H", [self._halved, dimensions, width + 3, self._inputs, shift, width, 3, 0, width, 0])
         self.counts = bytearray(self._classes + NEW_LABELS)  # windows enrolled, by label
-        self._rows = array("h", bytes(2 * len(self.counts) * (width + 1)))  # as `nearest` reads them
+        self._own = self._classes * (width + 1)  # where the factory's rows end
+        self._rows = array("h", bytes(2 * (self._own + len(self.counts) * (width + 1))))  # as `nearest` reads them
+        self._fill_factory_rows(array("h", block[8:weights]))
         self.lessons = 0  # changes with all that is learned
         self.forget()
 
-    def forget(self) -> None:
-        """Go back to the factory model."""
-        rows, halved, width = self._rows, self._halved, self._width
-        prototypes = self.program.tables[-1]
-        for label in range(len(self.counts)):
+    def _fill_factory_rows(self, centres: array) -> None:
+        rows, halved, width, prototypes = self._rows, self._halved, self._width, self.program.tables[-1]
+        for label in range(self._classes):
             row = label * (width + 1)
             rows[row] = label
+            for i in range(halved):
+                rows[row + 1 + i] = prototypes[label * (halved + 1) + 1 + i] >> 1
+            for i in range(halved, width):
+                rows[row + 1 + i] = centres[label * (width - halved) + i - halved]
+
+    def forget(self) -> None:
+        """Go back to the factory model."""
+        rows, own = self._rows, self._own
+        for i in range(len(rows) - own):
+            rows[own + i] = rows[i] if i < own else 0
+        for label in range(len(self.counts)):
+            rows[own + label * (self._width + 1)] = label
             self.counts[label] = 0
-            for i in range(width):
-                if label >= self._classes:
-                    rows[row + 1 + i] = 0
-                elif i < halved:
-                    rows[row + 1 + i] = prototypes[label * (halved + 1) + 1 + i] >> 1
-                else:
-                    rows[row + 1 + i] = self._centres[label * (width - halved) + i - halved]
         self._recount()
 
     def _recount(self) -> None:
@@ -69,7 +77,7 @@ class Learner:
             if self.counts[label]:
                 self._active = True
                 self.labels = max(self.labels, label + 1)
-        self._args[9] = self.labels
+        self._args[9] = self._classes + self.labels
         self.lessons = (self.lessons + 1) & 0xFF
 
     def _describe(self) -> None:
@@ -87,26 +95,29 @@ class Learner:
             raise MoteletError("cannot enrol label %r: give 0 to %d; there is room for %d new classes, in order" % most)
         self._describe()
         count = self.counts[label] = min(self.counts[label] + 1, MOST_COUNT)
-        rate = 512 // (2 * count + (FACTORY_HALVES if label < self._classes else 0))
+        rate = 1024 // (4 * count + (FACTORY_QUARTERS if label < self._classes else 0))
         rows, cells = self._rows, self._cells
-        row = label * (self._width + 1) + 1
+        row = self._own + label * (self._width + 1) + 1
         for i in range(self._width):
             rows[row + i] += ((cells[i] - rows[row + i]) * rate + 128) >> 8
         self._recount()
 
-    def decide(self) -> bool:
-        """Replace the model's last decision with the learned one. True if its class has been enrolled."""
+    def decide(self) -> int:
+        """Replace the class and margin of the model's last decision with the learned ones.
+
+        Gives the distance from the wearer's own prototype, in the model's space, or -1 if the class was not enrolled.
+        """
         if not self._active:
-            return False
+            return -1
         self._describe()
         cells, work, at = self._cells, self.program.work, self.program.decision
         self._nearest(cells, self._args, 5, self._rows)
         label = work[at] = cells[self._width]
-        # Limits were calibrated in the model's own space, so the distance is taken there.
-        row = label * (self._width + 1) + 1
-        work[at + 1] = compress(squared_distance(cells, 0, self._rows, row, self._halved, FAR >> 2) << 2)
         work[at + 2] = cells[self._width + 2]
-        return self.counts[label] > 0
+        if not self.counts[label]:
+            return -1
+        row = self._own + label * (self._width + 1) + 1
+        return compress(squared_distance(cells, 0, self._rows, row, self._halved, FAR >> 2) << 2)
 
     def predict(self, window: array) -> int:
         """The nearest class, among the model's and the new ones."""
@@ -119,7 +130,7 @@ class Learner:
 
     def save(self) -> bytes:
         """All that has been learned. C writes and reads the same bytes."""
-        body = self._head() + self.counts + bytes(self._rows)
+        body = self._head() + self.counts + bytes(self._rows[self._own :])
         return body + pack("<I", crc32(body))
 
     def restore(self, block: bytes) -> None:
@@ -128,12 +139,12 @@ class Learner:
         if block[-4:] != pack("<I", crc32(block[:-4])) or block[:4] != MAGIC:
             raise MoteletError("the saved learning is damaged, or is something else; enrol again")
         start = 8 + len(self.counts)
-        if block[:8] != self._head() or len(block) != start + 2 * len(self._rows) + 4:
+        if block[:8] != self._head() or len(block) != start + 2 * (len(self._rows) - self._own) + 4:
             raise MoteletError("the saved learning belongs to another model; enrol again")
         counts, rows = block[8:start], array("h", block[start:-4])
         labelled = all(rows[label * (self._width + 1)] == label for label in range(len(counts)))
         in_order = all(counts[label - 1] or not counts[label] for label in range(self._classes + 1, len(counts)))
         if not (labelled and in_order and max(counts) <= MOST_COUNT and min(rows) >= -LIMIT and max(rows) <= LIMIT):
             raise MoteletError("the saved learning holds impossible values; enrol again")
-        self.counts, self._rows = bytearray(counts), rows
+        self.counts, self._rows = bytearray(counts), self._rows[: self._own] + rows
         self._recount()

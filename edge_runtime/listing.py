@@ -3,10 +3,10 @@
 from collections import namedtuple
 from io import BytesIO
 
-from edge_runtime.events import Timing, in_step
 from edge_runtime.extras import FOR_STREAMS, read_extras
 from edge_runtime.model import load
 from edge_runtime.program import stage_module
+from edge_runtime.timing import Timing, in_step
 from edge_runtime.unpack import Reader
 
 Span = namedtuple("Span", ("at", "size"))

@@ -49,7 +49,7 @@ def read(stream: "BinaryIO", size: int, program: Program) -> dict:
             _read_stages(reader, program)
         elif key in ("training", "crc32"):
             reader.take(reader.length("b"), False)
-        elif key in ("sensors", "gravity", "limits", "confidence", "learning"):  # `extras` reads them when needed
+        elif key in "sensors gravity limits confidence centres shapes learning".split():  # noqa: SIM905  `extras` reads them
             del fields[key]
             reader.value() if key in ("sensors", "gravity") else reader.take(reader.length("b"), False)
         else:

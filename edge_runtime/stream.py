@@ -8,10 +8,11 @@ from array import array
 
 from edge_runtime.arithmetic import clamp
 from edge_runtime.errors import MoteletError
-from edge_runtime.events import DECIDED, ENDED, OVERRUN, STARTED, TIME_MASK, UNKNOWN, Timing, Tracker
+from edge_runtime.events import DECIDED, ENDED, NO_SHAPE, OVERRUN, STARTED, UNKNOWN, Tracker
 from edge_runtime.heap import borrow
 from edge_runtime.model import Model
 from edge_runtime.program import viper
+from edge_runtime.timing import TIME_MASK, Timing, outline_cut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,6 +86,13 @@ class Stream(Tracker):
         del board
         kernels = viper("ring") or borrow("ring")
         self._unroll, self._survey = kernels.unroll, kernels.survey
+        if self.judge.centres:
+            self._strangeness = (viper("centres") or borrow("centres")).strangeness
+        if self.judge.shapes:
+            kernels = viper("shapes") or borrow("shapes")
+            self._outline, self._likeness = kernels.outline, kernels.likeness
+            self._cut = array("H", outline_cut(timing.size))
+            self._seen_shape = array("h", bytes(2 * self._cut[0] * len(stages)))
 
         self._program = program
         self._multiple = multiple
@@ -165,11 +173,25 @@ class Stream(Tracker):
             if not self._run(first):
                 self.skips = 0
                 return OVERRUN
-            work, at = self._program.work, self._program.decision
-            personal = learner and learner.decide()
-            label = work[at]
-            self.weigh(label, work[at + 1], work[at + 2], personal or self.judge.plausible(label, found[0], found[1]))
+            self._judge()
         return news | self.track()
+
+    def _judge(self) -> None:
+        """Enrolling a class only adds to what is familiar."""
+        judge, program, found, learner = self.judge, self._program, self._found, self._learner
+        work, at, last = program.work, program.decision, program.starts[-1]
+        own_distance = learner.decide() if learner else -1
+        label, distance = work[at], work[at + 1]
+        room, likeness = -1, NO_SHAPE
+        if label < judge.classes:
+            if judge.centres:
+                distance = self._strangeness(work, program.args[last + 2], program.args[last + 3], judge.centres, label)
+            room = judge.room(label, distance, found[0], found[1])
+            if judge.shapes:
+                likeness = self._likeness(self._seen_shape, len(self._seen_shape), judge.shapes, label)
+        if own_distance >= 0:
+            room = max(room, judge.own_room(own_distance))
+        self.weigh(label, room, work[at + 2], likeness)
 
     def _arrived(self) -> int:
         return (self._steps - self._seen) % self._period
@@ -177,6 +199,8 @@ class Stream(Tracker):
     def _run(self, first: int) -> bool:
         """Run the model on the buffer. False if `push` may have overwritten the window before it was all read."""
         program, ring, lanes = self._program, self._ring, self._lanes
+        if self.judge.shapes:
+            self._outline(self._seen_shape, ring, len(lanes), first, self._capacity, self._cut)
         done = 0
         for index in range(len(lanes)):
             lane = lanes[index]

@@ -8,7 +8,7 @@ from importlib import import_module
 from string import ascii_letters
 from types import ModuleType
 
-from edge_runtime import ring
+from edge_runtime import centres, ring, shapes
 from edge_runtime.program import stage_module
 from firmware_export.viper import viper_definitions
 
@@ -116,6 +116,8 @@ def viper_files(stage_names: Iterable[str]) -> dict[str, bytes]:
     kernels: dict[str, tuple[dict[str, Callable], str]] = {
         "stages": ({name: stage_module(name).run for name in stage_names}, "stages"),
         "ring": ({"unroll": ring.unroll, "survey": ring.survey}, "ring"),
+        "centres": ({"strangeness": centres.strangeness}, "centres"),
+        "shapes": ({"outline": shapes.outline, "likeness": shapes.likeness}, "shapes"),
         "lens": ({"run": stage_module("project").run}, "stages.project"),
     }
     return {

@@ -1,5 +1,6 @@
 """What the templates of a C header's stream and learner need. Their rules and constants are the Python runtime's."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from edge_runtime import axes, events, learning
 from edge_runtime.familiar import Judge
 from edge_runtime.listing import Listing, Span
 from edge_runtime.stream import MOST_MULTIPLE
+from edge_runtime.timing import TIME_MASK, outline_cut
 
 _SLACK_SHARE = 8  # of a window
 
@@ -43,6 +45,14 @@ class Lens:
         return 12 + (len(self.factory) + learning.NEW_LABELS) * (3 + 2 * self.width)
 
 
+def _rows(values: Sequence[int], width: int) -> str:
+    """The inside of a matrix's initialiser."""
+    rows = (", ".join(map(str, values[at : at + width])) for at in range(0, len(values), width))
+    return "\n".join(
+        textwrap.fill(f"{{ {row} }},", 118, initial_indent=" " * 8, subsequent_indent=" " * 10) for row in rows
+    )
+
+
 def stream_code(model: Listing, name: str, statements: Sequence[str], render: Callable[..., str]) -> tuple[str, str]:
     """The public and the private part; both empty for a model that cannot stream. `statements` run its stages."""
     if not model.streams():
@@ -55,6 +65,8 @@ def stream_code(model: Listing, name: str, statements: Sequence[str], render: Ca
         "timing": timing,
         "judge": Judge(fields),
         "lanes": model.lanes(),
+        "cut": outline_cut(timing.size),
+        "point": model.stages[-1].inputs[0],
         "lens": Lens.of(model) if "learning" in fields else None,
         "slack": max(2, timing.size // _SLACK_SHARE),
         "steps": steps if len(set(steps)) > 1 else steps[:1],
@@ -67,5 +79,6 @@ def stream_code(model: Listing, name: str, statements: Sequence[str], render: Ca
             for stage, statement in zip(model.stages, statements, strict=True)
         ],
     }
-    values |= {"rules": events, "board": axes, "learning": learning, "most_multiple": MOST_MULTIPLE}
+    values |= {"rules": events, "board": axes, "learning": learning, "rows": _rows}
+    values |= {"most_multiple": MOST_MULTIPLE, "time_mask": TIME_MASK}
     return render("c/stream/api.j2", **values), render("c/stream/stream.j2", **values)

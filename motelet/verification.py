@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from edge_runtime.errors import MoteletError
+from edge_runtime.events import DECIDED
 from edge_runtime.listing import Listing
 from firmware_export.runners import cortex, host, interpreter, streams
 from firmware_export.runners.process import MissingTool
@@ -79,7 +80,7 @@ def desktop_reports(model: IntegerModel, samples: np.ndarray, **options: bool) -
     for now, news, tracker in decisions(model, samples, **options):
         if news:
             events = [[event.label, event.start, event.end] for event in (tracker.current, tracker.ended)]
-            row = len(samples) if tracker.fresh else now - 1  # only a reset leaves it fresh
+            row = now - 1 if news & DECIDED else len(samples)
             reports.append([row, news, tracker.label, tracker.confidence, *events[0], *events[1]])
     return reports
 

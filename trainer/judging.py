@@ -8,27 +8,54 @@ from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from edge_runtime.axes import axis_map
+from edge_runtime.centres import strangeness
+from edge_runtime.events import NO_SHAPE
 from edge_runtime.familiar import Judge
 from edge_runtime.listing import Span
 from edge_runtime.ring import survey
-from trainer.integer.engine import compiled
+from edge_runtime.shapes import likeness, outline
+from edge_runtime.timing import outline_cut
+from trainer.integer.engine import compiled, run_stages
 from trainer.integer.graph import DECISION
 from trainer.model import IntegerModel
 
 if TYPE_CHECKING:
     from trainer.estimator import IntegerClassifier
 
+LABEL, DISTANCE, MARGIN, ROUGH, LOUD, SWING, LIKENESS = range(7)  # what `observe` finds
 _CELLS_A_BATCH = 1 << 22
 
-register_jitable(survey)
+for kernel in (survey, strangeness, outline, likeness):
+    register_jitable(kernel)
 
 
 @compiled
-def _surveys(cells: np.ndarray, lanes: int, size: int) -> np.ndarray:
-    found = np.empty((len(cells), 3), np.int16)
+def _survey_rows(found: np.ndarray, cells: np.ndarray, lanes: int, size: int, centres: np.ndarray) -> None:
+    """A row of `cells` holds the lanes and then, if there are `centres`, the point."""
     for row in range(len(cells)):
-        survey(found[row], cells[row], lanes, 0, size, size)
-    return found
+        survey(found[row, ROUGH:], cells[row], lanes, 0, size, size)
+        if len(centres):
+            width = cells.shape[1] - lanes * size - DECISION
+            found[row, DISTANCE] = strangeness(cells[row], lanes * size, width, centres, found[row, LABEL])
+
+
+@compiled
+def _outline_rows(cells: np.ndarray, lanes: int, size: int, cut: np.ndarray) -> np.ndarray:
+    seen = np.empty((len(cells), lanes * cut[0]), np.int16)
+    for row in range(len(cells)):
+        outline(seen[row], cells[row], lanes, 0, size, cut)
+    return seen
+
+
+@compiled
+def _liken_rows(found: np.ndarray, seen: np.ndarray, shapes: np.ndarray) -> None:
+    for row in range(len(seen)):
+        found[row, LIKENESS] = likeness(seen[row], seen.shape[1], shapes, found[row, LABEL])
+
+
+def outlines(cells: np.ndarray, lanes: int, size: int) -> np.ndarray:
+    """Of rows that start with the lanes, one after another."""
+    return _outline_rows(cells, lanes, size, np.array(outline_cut(size)))
 
 
 def with_axes(model: IntegerModel, counts: np.ndarray, axes: str) -> np.ndarray:
@@ -42,16 +69,24 @@ def with_axes(model: IntegerModel, counts: np.ndarray, axes: str) -> np.ndarray:
 
 
 def observe(model: IntegerModel, counts: np.ndarray) -> np.ndarray:
-    """For each window: class, distance, margin, roughness, loudness and swing."""
+    """A row for each window. Its distance is from the class's centre, where the model has them."""
     lanes = {i: stage.out for i, stage in enumerate(model.stages) if stage.name == "condition"}
-    size = min(span.size for span in lanes.values())
+    size, last = min(span.size for span in lanes.values()), len(model.stages) - 1
+    centres, shapes = (np.frombuffer(model.fields.get(name, b""), "<i2").copy() for name in ("centres", "shapes"))
     keep = {i: Span(span.at, size) for i, span in lanes.items()}
-    keep[len(model.stages) - 1] = Span(model.stages[-1].out.at, DECISION)
-    found = np.empty((len(counts), 6), np.int16)
+    stages = list(model.stages)
+    if len(centres):  # `keep` takes one span a stage, so the last stage runs twice
+        keep[last] = stages[last].inputs[0]
+        stages.append(stages[last])
+    keep[len(stages) - 1] = Span(stages[last].out.at, DECISION)
+    found = np.full((len(counts), LIKENESS + 1), NO_SHAPE, np.int16)
     batch = max(1, _CELLS_A_BATCH // counts[:1].size) if len(counts) else 1
     for at in range(0, len(counts), batch):
-        cells = model.cells_after(counts[at : at + batch], keep)
-        found[at : at + batch] = np.hstack([cells[:, -DECISION:], _surveys(cells, len(lanes), size)])
+        cells, rows = run_stages(stages, model.fields["cells"], counts[at : at + batch], keep), found[at : at + batch]
+        rows[:, :DECISION] = cells[:, -DECISION:]
+        _survey_rows(rows, cells, len(lanes), size, centres)
+        if len(shapes):
+            _liken_rows(rows, outlines(cells, len(lanes), size), shapes)
     return found
 
 
@@ -67,10 +102,10 @@ class Judgements:
 def judge_windows(model: IntegerModel, counts: np.ndarray) -> Judgements:
     rules, found = Judge(model.fields), observe(model, counts)
     familiar, percent = np.zeros(len(found), bool), np.zeros(len(found))
-    for i, (label, distance, margin, rough, loud, _) in enumerate(found.tolist()):
-        if rules.room(label, distance) >= 0 and rules.plausible(label, rough, loud):
+    for i, (label, distance, margin, rough, loud, _, _) in enumerate(found.tolist()):
+        if rules.room(label, distance, rough, loud) >= 0:
             familiar[i], percent[i] = True, rules.confidence(margin)
-    return Judgements(model.labels[found[:, 0]], percent / 100, familiar)
+    return Judgements(model.labels[found[:, LABEL]], percent / 100, familiar)
 
 
 def judge(classifier: "IntegerClassifier", X: ArrayLike, axes: str = "") -> Judgements:

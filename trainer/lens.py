@@ -16,7 +16,7 @@ from trainer.model import IntegerModel
 if TYPE_CHECKING:
     from trainer.estimator import Examples
 
-DIMENSIONS = 32
+DIMENSIONS = 40
 WIDEST = 256  # cells that a lens may read
 RIDGE = 0.1
 DOUBT = 0.2  # plays down the directions in which wearers differ most
@@ -56,10 +56,19 @@ def _directions(values: np.ndarray, classes: np.ndarray, sittings: np.ndarray) -
     return rows / np.sqrt(1 + DOUBT * between)[:, None]
 
 
-def learning_block(model: IntegerModel, examples: "Examples", cases: np.ndarray) -> bytes | None:
-    """The model's `learning` field, from these cases; None unless it ends in one prototype for each class."""
+def _centres(points: np.ndarray, classes: np.ndarray) -> bytes:
+    """Weights that make every cell of the point scatter alike within a class, and then the classes' means."""
+    means = _means(points, classes)
+    variances = (points - means[classes]).var(0)
+    # The fewer the windows, the less one cell's scatter in training says about the next window's.
+    deviations = np.sqrt(variances + (0.02 + 2 * points.shape[1] / len(points)) * variances.mean() + 1)
+    return pack_table(np.rint(255 * deviations.min() / deviations)) + pack_table(means.round())
+
+
+def point_fields(model: IntegerModel, examples: "Examples", cases: np.ndarray) -> dict[str, bytes]:
+    """The fields `centres` and `learning`, from these cases, if the model ends in one prototype for each class."""
     if (found := _source(model)) is None:
-        return None
+        return {}
     index, source = found
     last, classes = model.stages[-1], examples.classes[cases]
     cells = model.cells_after(examples.counts[cases], {index - 1: last.inputs[0], index: source}).astype(float)
@@ -76,4 +85,5 @@ def learning_block(model: IntegerModel, examples: "Examples", cases: np.ndarray)
     shift = min(int(-np.log2(gain)), 29)
     weights = np.rint(weights * gain * 2**shift)
     centres = _means(np.floor(values @ weights.T / 2**shift).clip(-LIMIT, LIMIT), classes).round()
-    return pack_table([*source, len(weights), shift]) + pack_table(centres) + weights.astype(np.int8).tobytes()
+    block = pack_table([*source, len(weights), shift]) + pack_table(centres) + weights.astype(np.int8).tobytes()
+    return {"centres": _centres(points, classes), "learning": block}

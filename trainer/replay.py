@@ -8,7 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from edge_runtime.errors import MoteletError
-from edge_runtime.events import ENDED, STARTED, TIME_MASK, Tracker
+from edge_runtime.events import ENDED, STARTED, Tracker
+from edge_runtime.timing import TIME_MASK
 from trainer.judging import observe, with_axes
 from trainer.model import IntegerModel
 from trainer.recordings.recording import Recording, listed
@@ -38,11 +39,11 @@ def decisions(
     if len(counts) >= timing.span:
         padded = np.pad(counts, ((0, window - timing.span), (0, 0)))  # the model never reads these last samples
         found = observe(model, sliding_window_view(padded, window, axis=0)[:: timing.hop])
-        for index, (label, distance, margin, rough, loud, swing) in enumerate(found.tolist()):
+        for index, (label, distance, margin, rough, loud, swing, likeness) in enumerate(found.tolist()):
             now = timing.span + index * timing.hop
             tracker.clock = now & TIME_MASK
             if not tracker.unchanged(rough, swing):
-                tracker.weigh(label, distance, margin, tracker.judge.plausible(label, rough, loud))
+                tracker.weigh(label, tracker.judge.room(label, distance, rough, loud), margin, likeness)
             yield now, tracker.track(), tracker
     yield len(counts), tracker.finish(), tracker
 
