@@ -1,6 +1,7 @@
 """What every classifier shares: scikit-learn's interface around an integer model."""
 
 import os
+import reprlib
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -39,6 +40,12 @@ def as_windows(X: np.ndarray) -> np.ndarray:
     if X.ndim > 3 or 0 in X.shape:
         raise MoteletError(f"X must be (cases, channels, time) or (cases, time), not of shape {X.shape}")
     return X[:, None] if X.ndim == 2 else X
+
+
+def class_index(labels: list, label: Any) -> int:
+    if label not in labels:
+        raise MoteletError(f"there is no class {label!r}; the classes are {reprlib.repr(labels)}")
+    return labels.index(label)
 
 
 def _completed(spec: InputSpec, channels: int, window: int) -> InputSpec:
@@ -111,9 +118,14 @@ class IntegerClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         """Empty for a plain number, and where the data named no unit."""
         return [feature.unit for feature in self._anatomy().features]
 
-    def explain(self, window: ArrayLike) -> Explanation:
-        """What drove the decision on one window of (channels, time), or (time,). Print it, or read its fields."""
-        return explain(self._anatomy(), self._one_window(window))
+    def explain(self, window: ArrayLike, rather_than: Any = None) -> Explanation:
+        """What drove the decision on one window of (channels, time), or (time,). Print it, or read its fields.
+
+        The answer is weighed against the class `rather_than`, or by default the one that came second.
+        """
+        counts = self._one_window(window)
+        rival = None if rather_than is None else class_index(self.model_.fields["labels"], rather_than)
+        return explain(self._anatomy(), counts, rival)
 
     def save(self, path: str | os.PathLike) -> None:
         """Write the model file. A file already there is replaced whole or not at all."""

@@ -25,9 +25,12 @@ def _marks(counts: np.ndarray, scaling: Scaling) -> np.ndarray:
     return np.array([zlib.crc32(each.tobytes()) if (each != each[:, :1]).any() else 0 for each in windows], "<u4")
 
 
+def _spacing(windows: int) -> int:
+    return -(-windows // MOST_MARKS) | 1  # odd, so that it favours neither windows nor their mirror images
+
+
 def fingerprint(counts: np.ndarray, scaling: Scaling) -> dict[str, Any]:
-    spacing = -(-len(counts) // MOST_MARKS)
-    return {"windows": len(counts), "marks": _marks(counts[::spacing], scaling).tobytes()}
+    return {"windows": len(counts), "marks": _marks(counts[:: _spacing(len(counts))], scaling).tobytes()}
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def training_overlap(model: IntegerModel, counts: np.ndarray) -> Overlap | None:
         return None
     try:
         record = model.training["fingerprint"]
-        stored, spacing = np.frombuffer(record["marks"], "<u4"), -(-int(record["windows"]) // MOST_MARKS)
+        stored, spacing = np.frombuffer(record["marks"], "<u4"), _spacing(record["windows"])
     except (ValueError, TypeError, LookupError) as error:
         raise ModelError("the model's training record is damaged; train it again") from error
     marks = _marks(counts, model.scaling)

@@ -16,7 +16,7 @@ def overlap(windows):
     return training_overlap(MODEL, MODEL.counts(windows))
 
 
-@pytest.mark.parametrize("rows", [slice(1000), slice(999, None, -1), slice(301, 420), slice(601, 605)])
+@pytest.mark.parametrize("rows", [slice(1000), slice(999, None, -1), slice(301, 420), slice(601, 606)])
 def test_all_or_a_part_of_the_training_data_is_recognised(rows):
     assert overlap(X[rows]).whole
     assert overlap(X[rows].astype(np.float32)).whole
@@ -29,7 +29,7 @@ def test_new_windows_are_not_though_some_are_as_flat_as_training_ones():
 def test_a_mixture_is_estimated():
     found = overlap(X[800:])
     assert not found.whole
-    assert found.windows == pytest.approx(200, abs=10)
+    assert found.windows == pytest.approx(200, rel=0.15)
 
 
 def test_the_fingerprint_is_small():

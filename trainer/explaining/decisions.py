@@ -10,7 +10,7 @@ from edge_runtime.stages.membership import weigh
 from edge_runtime.stages.ramp import TOP
 from trainer.explaining.features import Anatomy, Feature, device_numbers, ramp_behind
 from trainer.explaining.graph import node_of
-from trainer.explaining.signals import amount, class_name
+from trainer.explaining.signals import amount, numbered
 from trainer.explaining.tables import centre_classes, forks_in, spelled, stored_rows, table_of
 from trainer.integer.engine import evaluate
 from trainer.integer.graph import Node, Value, join
@@ -36,7 +36,7 @@ class Explanation:
     """`reasons` are the strongest first, or for a tree its path. With `base`, their weights sum to the label's lead."""
 
     label: Any
-    rival: Any  # the class that came second; None if there is none
+    rival: Any  # the class that the label is weighed against; None if no other was within reach
     confidence: float
     familiar: bool
     summary: str
@@ -48,19 +48,16 @@ class Explanation:
         """The first reasons, each after its share of all the weight. A path is given whole."""
         if self.is_path:
             return [reason.text for reason in self.reasons]
-        whole = sum(abs(reason.weight) for reason in self.reasons) + abs(self.base) or 1
+        whole = sum(abs(reason.weight) for reason in self.reasons)
         entries = [(reason.weight, reason.text) for reason in self.reasons if reason.weight]
-        if self.base:
-            entries.append((self.base, "the lead for an average window"))
-        entries.sort(key=lambda entry: -abs(entry[0]))
         if len(rest := entries[most:]) > 1:
             entries[most:] = [(sum(weight for weight, _ in rest), f"the other {len(rest)}, on balance")]
         return [f"{weight / whole:+4.0%}  {text}" for weight, text in entries]
 
     def headline(self) -> str:
-        rather = "" if self.rival is None else f", rather than {class_name(self.rival)}"
+        rather = "" if self.rival is None else f", rather than {numbered('class', self.rival)}"
         sure = f"{self.confidence:.0%} sure" if self.familiar else "unfamiliar motion"
-        return f"{class_name(self.label)}{rather} ({sure})"
+        return f"{numbered('class', self.label)}{rather} ({sure})"
 
     def __repr__(self) -> str:
         return "\n".join([self.headline(), self.summary, *(f"  {line}" for line in self.lines())])
@@ -92,8 +89,8 @@ def _contenders(classes: np.ndarray, costs: np.ndarray, label: int, rival: int |
 class _Window:
     """A method for each stage that decides. `label` is the stage's answer, and `rival` a class to weigh it against."""
 
-    def __init__(self, anatomy: Anatomy, counts: np.ndarray) -> None:
-        self.anatomy, self.counts, self.names = anatomy, counts, anatomy.class_names
+    def __init__(self, anatomy: Anatomy, counts: np.ndarray, of_rival: np.ndarray | None) -> None:
+        self.anatomy, self.counts, self.of_rival, self.names = anatomy, counts, of_rival, anatomy.class_names
 
     def account(self, stage: Node, label: int, rival: int | None = None) -> _Account:
         return getattr(self, f"_{stage.stage}")(stage, label, rival)
@@ -116,7 +113,7 @@ class _Window:
         if ramp := ramp_behind(stage):
             projection = node_of(stage.inputs[0])
             slopes = 2 * (rows[own] - rows[other]) @ table_of(projection, projection.size) / 2 ** projection.params[0]
-            reasons = self._against_average(features, ramp, slopes)
+            reasons = self._through_ramps(features, ramp, slopes, rival)
             return _Account(rival, summary, reasons, leads.sum() - sum(reason.weight for reason in reasons))
         reasons = []
         for feature, number, lead, *stored in zip(features, point, leads, rows[own], rows[other], strict=True):
@@ -125,17 +122,24 @@ class _Window:
             reasons.append(_reason(feature, number, lead, remark))
         return _Account(rival, summary, reasons)
 
-    def _against_average(self, features: list[Feature], ramp: Node, slopes: np.ndarray) -> list[Reason]:
-        """The lead is linear in the ramps, so each feature's part is its move from the middle of its widest ramp."""
+    def _through_ramps(self, features: list[Feature], ramp: Node, slopes: np.ndarray, rival: int) -> list[Reason]:
+        """The lead is linear in the ramps, so each feature's part is how far it moves them from a usual value.
+
+        That is the rival's median if its windows are at hand, and otherwise the middle of the feature's widest ramp.
+        """
         sources, offsets, gains = table_of(ramp, ramp.size).T
         numbers = self._numbers(features)
-        usual, widest_last = numbers.copy(), np.argsort(-np.abs(gains), kind="stable")
-        usual[sources[widest_last]] = offsets[widest_last]
+        if self.of_rival is None:
+            whose, usual, widest_last = "mid-range", numbers.copy(), np.argsort(-np.abs(gains), kind="stable")
+            usual[sources[widest_last]] = offsets[widest_last]
+        else:
+            theirs = device_numbers([feature.cell for feature in features], self.of_rival)
+            whose, usual = self.names[rival], np.median(theirs, axis=0).astype(int)
         moves = self._cells(ramp) - np.clip((usual[sources] - offsets) * gains >> 8, -TOP, TOP)
         weights = np.bincount(sources, slopes * moves, len(features))
         return [
-            _reason(feature, number, weight, f" (on average {_in_units(feature, average)})")
-            for feature, number, weight, average in zip(features, numbers, weights, usual, strict=True)
+            _reason(feature, number, weight, f" ({whose}: {_in_units(feature, middle)})")
+            for feature, number, weight, middle in zip(features, numbers, weights, usual, strict=True)
         ]
 
     def _lookup(self, stage: Node, label: int, rival: int | None) -> _Account:
@@ -191,12 +195,13 @@ class _Window:
                 return _Account(rival, f"The closest call that mattered was at {closest}.", reasons)
         return _Account(None, "No one turn would have changed the answer.", reasons)
 
-    def _vote(self, _stage: Node, label: int, _rival: int | None) -> _Account:
+    def _vote(self, _stage: Node, label: int, rival: int | None) -> _Account:
         voters = self.anatomy.voters
         votes = self._cells(join(voters))[::3].tolist()
         winners = [voter for voter, vote in zip(voters, votes, strict=True) if vote == label]
-        others = [vote for vote in votes if vote != label] or [self.account(each, label).rival for each in winners]
-        rival = Counter(others).most_common(1)[0][0]
+        if rival is None:
+            others = [vote for vote in votes if vote != label] or [self.account(each, label).rival for each in winners]
+            rival = Counter(others).most_common(1)[0][0]
         tally = Counter(votes).most_common()
         summary = "Votes of the channels: " + ", ".join(f"{count} for {self.names[vote]}" for vote, count in tally)
         tied = len(tally) > 1 and tally[0][1] == tally[1][1]
@@ -206,11 +211,17 @@ class _Window:
         return _Account(rival, summary + ending, reasons, sum(account.base for account in accounts))
 
 
-def explain(anatomy: Anatomy, counts: np.ndarray) -> Explanation:
-    """For one window of int16 (channels, time)."""
+def explain(
+    anatomy: Anatomy, counts: np.ndarray, rival: int | None = None, of_rival: np.ndarray | None = None
+) -> Explanation:
+    """For one window of int16 (channels, time), against the class `rival` or else the one that came second.
+
+    `of_rival` may hold windows of that class to compare with. A tree's path is the same against any class.
+    """
     model, decision, batch = anatomy.model, anatomy.decision, counts[None]
     label, judged = int(model.decide(batch)[0, 0]), judge_windows(model, batch)
-    rival, summary, reasons, base = _Window(anatomy, batch).account(decision, label)
+    window = _Window(anatomy, batch, of_rival)
+    rival, summary, reasons, base = window.account(decision, label, None if rival == label else rival)
     is_path = decision.stage == "tree"
     return Explanation(
         model.fields["labels"][label],

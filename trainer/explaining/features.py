@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
+from typing import Any
 
 import numpy as np
 
+from edge_runtime.arithmetic import compress
 from trainer.explaining.graph import Cell, cells_of, graph_of, node_of, parts_of
-from trainer.explaining.signals import DEVIATIONS, SIGNAL_STAGES, Shapelet, Signal, Signals, amount, class_name
+from trainer.explaining.signals import DEVIATIONS, SIGNAL_STAGES, Shapelet, Signal, Signals, amount, numbered
 from trainer.explaining.tables import centre_classes, expanded, forks_in, table_of
 from trainer.integer import stages
-from trainer.integer.engine import evaluate
+from trainer.integer.engine import compiled, evaluate
 from trainer.integer.graph import Node, Slice, join
+from trainer.matching import least_squares
 from trainer.model import IntegerModel
 
 _NODES_A_RUN = 256
@@ -30,18 +33,32 @@ class Feature:
     shapelet: Shapelet | None = None
 
 
+@compiled
+def _compressed(squares: np.ndarray) -> np.ndarray:
+    return np.array([compress(each) for each in squares])
+
+
+def _outputs(nodes: list[Node], counts: np.ndarray) -> Iterator[np.ndarray]:
+    for some in (nodes[at : at + _NODES_A_RUN] for at in range(0, len(nodes), _NODES_A_RUN)):
+        yield from np.hsplit(evaluate(join(some), counts), np.cumsum([node.size for node in some])[:-1])
+
+
 def device_numbers(cells: Sequence[Cell], counts: np.ndarray) -> np.ndarray:
     """(cases, cells). A distance to a centre takes two cells, and is given whole for the first."""
-    nodes = list(dict.fromkeys(cell.node for cell in cells))
-    found: dict[Node, np.ndarray] = {}
-    for some in (nodes[at : at + _NODES_A_RUN] for at in range(0, len(nodes), _NODES_A_RUN)):
-        ends = np.cumsum([node.size for node in some])
-        found.update(zip(some, np.hsplit(evaluate(join(some), counts), ends[:-1]), strict=True))
+    sources = [node_of(node.inputs[0]) if node.stage == "tree" else node for node, _ in cells]
+    nodes = list(dict.fromkeys(sources))
+    found = dict(zip(nodes, _outputs(nodes, counts), strict=True))
     numbers = np.empty((len(counts), len(cells)), np.int32, order="F")
-    for column, (node, at) in zip(numbers.T, cells, strict=True):
-        column[:] = found[node][:, at]
-        if node.stage == "correlate":
-            column[:] = column << 11 | found[node][:, at + 1]
+    for column, (node, at), source in zip(numbers.T, cells, sources, strict=True):
+        output = found[source]
+        if node.stage == "tree":  # of one fork; training's matcher gives the same number ten times sooner
+            (fork,) = forks_in(node)
+            shapelets = fork.shapelet[None].astype(np.int16)
+            column[:] = _compressed(least_squares(np.ascontiguousarray(output), shapelets, fork.norm, True)[0])
+        elif node.stage == "correlate":
+            column[:] = output[:, at].astype(int) << 11 | output[:, at + 1]
+        else:
+            column[:] = output[:, at]
     return numbers
 
 
@@ -70,7 +87,7 @@ class Anatomy:
 
     def __init__(self, model: IntegerModel) -> None:
         self.model, self.decision, self.signals = model, graph_of(model), Signals(model)
-        self.class_names = [class_name(label) for label in model.fields["labels"]]
+        self.class_names = [numbered("class", label) for label in model.fields["labels"]]
         self._shapelet_numbers = count(1)
         self._uses: Counter[str] = Counter()
         voting = self.decision.stage == "vote"
@@ -106,10 +123,10 @@ class Anatomy:
             name = f"distance to centre {at - classes.searchsorted(label) + 1} of {self.class_names[label]}"
             yield Feature(name, "", Cell(correlate, 2 * at), lambda number: 16 * number / energy)
 
-    def _to_shapelet(self, cell: Cell, real: Callable, points: np.ndarray, **matching: int) -> Feature:
+    def _to_shapelet(self, cell: Cell, real: Callable, points: np.ndarray, **matching: Any) -> Feature:
         searched = cell.node.inputs[0]
         drawn_on = self.signals.unnormalised(node_of(searched))
-        shapelet = Shapelet(next(self._shapelet_numbers), searched, drawn_on, points, **matching)  # type: ignore[arg-type]
+        shapelet = Shapelet(next(self._shapelet_numbers), searched, drawn_on, points, **matching)
         name = self.signals.of(searched).named(f"distance to shapelet {shapelet.number} in")
         return Feature(name, DEVIATIONS if shapelet.norm else drawn_on.unit, cell, real, drawn_on, shapelet)
 

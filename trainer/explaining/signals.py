@@ -20,9 +20,9 @@ SIGNAL_STAGES = ("condition", "halve", "magnitude", "along", "filter", "normalis
 DEVIATIONS = "SD"
 
 
-def class_name(label: object) -> str:
-    """For a sentence, in which a bare number would not read as a name."""
-    return f"class {label}" if re.fullmatch(r"[-+\d.]+", str(label)) else str(label)
+def numbered(kind: str, name: object) -> str:
+    """A bare number would not read as a name, so it becomes such as "class 3"."""
+    return f"{kind} {name}" if re.fullmatch(r"[-+\d.]+", str(name)) else str(name)
 
 
 def amount(value: float, unit: str) -> str:

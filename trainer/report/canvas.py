@@ -14,16 +14,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, ScaledTranslation
 
-WIDTH = 3.7
+WIDTH = 3.7  # of one column of the page
 INK, MUTED, FAINT, ACCENT, WRONG = "#1f2933", "#66727f", "#c9d0d8", "#1f6fb2", "#d1382c"
 FONT, SMALL = 8.0, 7.0
 CHANNEL_COLOURS = ("#1f6fb2", "#e08a00", "#12936f")
-_COLOURS = (*CHANNEL_COLOURS, "#c2569b", "#7a5cc2", "#8c5a3c", "#4fb3e0", "#a3a820", "#5c6670", "#f08a7a")
+_COLOURS: tuple[str, ...] = (*CHANNEL_COLOURS, "#c2569b", "#7a5cc2", "#8c5a3c", "#4fb3e0")
+_COLOURS += ("#a3a820", "#14365c", "#f08a7a", "#a3172f", "#6fd0a8", "#c9a3ea", "#f2c53d")
 _MARKERS = "os^Dv"
-_LETTER = 0.068  # a generous width for one at FONT
+LETTER = 0.064  # the width of an ordinary one at FONT
 _LINE = 0.17
-_MOST_IN_LEGEND = 12
+MOST_IN_LEGEND = len(_COLOURS)
 
 
 def printable(text: object) -> str:
@@ -31,23 +33,33 @@ def printable(text: object) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+def _letters(text: str) -> float:
+    """About how many ordinary letters the text is as wide as."""
+    wide = sum(unicodedata.east_asian_width(char) in "WF" or char in "mwMW%@…" for char in text)
+    return (
+        1.08 * len(text)
+        + 0.65 * wide
+        + 0.15 * sum(map(str.isupper, text))
+        - 0.5 * sum(c in "fijlrt .,:;()[]" for c in text)
+    )
 
 
-def literal(text: object, most: int = 48) -> str:
+def literal(text: object, most: float = 48) -> str:
     """Text as matplotlib will draw it letter for letter, with its middle cut out if it is wider than `most`."""
     shown = printable(text)
-    if (width := _width(shown)) > most:
-        kept = (most - 1) * len(shown) // width
+    if (width := _letters(shown)) > most:
+        kept = int(max(most - 1.7, 1) * len(shown) / width)
         shown = shown[: kept - kept // 2] + "…" + shown[len(shown) - kept // 2 :]
     return shown.replace("$", r"\$")
 
 
-def wrapped(text: str, width: int, lines: int = 2) -> str:
-    shown = printable(text)
-    parts = textwrap.wrap(shown, width * len(shown) // max(_width(shown), 1) or 1) or [""]
-    return "\n".join(literal(part, width) for part in [*parts[: lines - 1], " ".join(parts[lines - 1 :])] if part)
+def wrapped(text: str, most: float, lines: int = 2) -> str:
+    parts = [shown := printable(text)]
+    for length in range(min(len(shown), int(1.3 * most)), 3, -1):
+        parts = textwrap.wrap(shown, length)
+        if all(_letters(part) <= most for part in parts):
+            break
+    return "\n".join(literal(part, most) for part in [*parts[: lines - 1], " ".join(parts[lines - 1 :])] if part)
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -73,14 +85,39 @@ class Picture(Figure):
         return image.getvalue()
 
 
+class Surface:
+    """A part of a figure to draw on freely, in inches from its top left corner. Far cheaper than axes."""
+
+    def __init__(self, figure: Figure, top: float) -> None:
+        self.figure = figure
+        corner = ScaledTranslation(0, 1, figure.transFigure)
+        self._inches = Affine2D().translate(0, top).scale(1, -1) + figure.dpi_scale_trans + corner
+
+    def line(self, x: Any, y: Any, **style: Any) -> None:
+        self.figure.add_artist(Line2D(x, y, transform=self._inches, solid_capstyle="butt", **style))
+
+    def text(self, x: float, y: float, text: str, size: float = FONT, color: str = INK, **style: Any) -> None:
+        """`y` is its middle."""
+        self.figure.text(x, y + size / 200, text, transform=self._inches, size=size, color=color, **style)
+
+    def sketch(self, box: tuple[float, float, float, float], curves: Sequence[tuple[Any, Any, dict]]) -> None:
+        """Curves of x, y and style, fitted together into (left, top, width, height)."""
+        left, top, width, height = box
+        across, up = (np.concatenate([curve[axis] for curve in curves]) for axis in (0, 1))
+        for x, y, style in curves:
+            drops = (up.max() - y) / np.ptp(up) if np.ptp(up) else np.full(len(y), 0.5)
+            self.line(left + width * (x - across.min()) / (np.ptp(across) or 1), top + height * drops, **style)
+
+
 class Canvas:
-    def __init__(self, title: str) -> None:
-        self.figure = Picture((WIDTH, 1), facecolor="white", layout="none")
+    def __init__(self, title: str, width: float = WIDTH) -> None:
+        self.width = width
+        self.figure = Picture((self.width, 1), facecolor="white", layout="none")
         self.figure.set_label(printable(title))
         self._placed: list[tuple[Axes, float, float, float, float]] = []
         self._height = 0.04
-        heading = wrapped(title, 46, 3)
-        self._title = self.figure.text(0.015, 1, heading, va="top", size=8.8, weight="bold", color=INK)
+        heading = wrapped(title, 12 * width, 3)
+        self._title = self.figure.text(0.055 / width, 1, heading, va="top", size=8.8, weight="bold", color=INK)
         self._height += _LINE * (heading.count("\n") + 1) + 0.06
 
     def _place(self, height: float, spans: Sequence[tuple[float, float]], above: float, below: float) -> list[Axes]:
@@ -88,10 +125,12 @@ class Canvas:
         top = self._height + above
         self._placed += [(axes, left, right, top, height) for axes, (left, right) in zip(added, spans, strict=True)]
         self._height = total = top + height + below
-        self.figure.set_size_inches(WIDTH, total)
+        self.figure.set_size_inches(self.width, total)
         self._title.set_y(1 - 0.04 / total)
         for axes, left, right, top, height in self._placed:
-            axes.set_position((left / WIDTH, 1 - (top + height) / total, (right - left) / WIDTH, height / total))
+            axes.set_position(
+                (left / self.width, 1 - (top + height) / total, (right - left) / self.width, height / total)
+            )
         return added
 
     def panels(
@@ -105,16 +144,20 @@ class Canvas:
         below: float = 0,
     ) -> list[Axes]:
         """Axes side by side, labelled `x` and `y`."""
-        x, y = wrapped(x, 50 // count), wrapped(y, int(height / _LETTER) + 4)
+        y = wrapped(y, height / LETTER + 4)
         left = left or 0.5 + (0.13 * (y.count("\n") + 1) if y else 0)
-        edges = np.linspace(left, WIDTH - 0.06, count + 1)
+        edges = np.linspace(left, self.width - 0.06, count + 1)
+        x = wrapped(x, (edges[1] - edges[0] + 0.1) / LETTER)
         below = below or 0.24 + (0.14 * (x.count("\n") + 1) if x else 0)
         added = self._place(height, [(edges[i], edges[i + 1] - 0.1) for i in range(count)], above, below)
         for axes in added:
             axes.spines[["top", "right"]].set_visible(False)
             axes.spines[["left", "bottom"]].set(color=FAINT, linewidth=0.8)
             axes.tick_params(labelsize=FONT, labelcolor=INK, color=FAINT, length=2.5, pad=2)
-            for axis, bins in ((axes.xaxis, 5 // count + 1), (axes.yaxis, 4 if height > 1.2 else 3)):
+            for axis, bins in (
+                (axes.xaxis, int(1.5 * (edges[1] - edges[0])) + 2),
+                (axes.yaxis, 4 if height > 1.2 else 3),
+            ):
                 axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
                 axis.set_major_formatter(lambda value, _: f"{value + 0:.5g}".replace("-", "\N{MINUS SIGN}"))
             axes.set_xlabel(x, size=FONT, color=MUTED, labelpad=2)
@@ -135,37 +178,37 @@ class Canvas:
 
     @staticmethod
     def margin_for(names: Sequence[object]) -> float:
-        return max(0.16 + _LETTER * max(_width(literal(name, 20)) for name in names), 0.55)
+        return max(0.14 + LETTER * max(_letters(literal(name, 20)) for name in names), 0.55)
 
-    def blank(self, height: float) -> Axes:
-        """A surface to draw on freely, in inches from its top left corner."""
-        (axes,) = self._place(height, [(0, WIDTH)], 0, 0)
-        axes.set(xlim=(0, WIDTH), ylim=(height, 0), autoscale_on=False)
-        axes.set_axis_off()
+    def grid(self, rows: Sequence[object], columns: Sequence[object], pitch: float, remark: str) -> Axes:
+        """Axes with named rows, at most `pitch` high, and named columns."""
+        cell = (self.width - 0.16 - self.margin_for(rows)) / len(columns)
+        names = [literal(name, 20) for name in columns]
+        longest = LETTER * max(map(_letters, names))
+        upright = longest + 0.05 > cell
+        axes = self.rows(rows, min(pitch, 1.5 * cell), above=0.18, below=0.1 + (longest if upright else 0.14))
+        axes.set_xticks(range(len(names)), names, rotation=90 * upright)
+        axes.tick_params(length=0, labelsize=FONT if min(pitch, cell) > 0.13 else SMALL)
+        axes.spines[["left", "bottom"]].set_visible(False)
+        axes.set_title(remark, size=FONT, color=MUTED, loc="right", pad=4, y=1)
         return axes
+
+    def blank(self, height: float) -> Surface:
+        surface = Surface(self.figure, self._height)
+        self._place(height, [], 0, 0)
+        return surface
 
     def legend(self, entries: Sequence[tuple[object, dict[str, Any]]]) -> None:
         """Each entry is a name and the style of a line. Drawn here, for matplotlib's would hide a name like `_x`."""
         x, line, placed = 0.12, 0, []
-        for name, style in entries[:_MOST_IN_LEGEND]:
+        for name, style in entries[:MOST_IN_LEGEND]:
             text = literal(name, 40)
-            width = 0.3 + _LETTER * _width(text)
-            x, line = (0.12, line + 1) if x + width > WIDTH and placed else (x, line)
+            width = 0.3 + LETTER * _letters(text)
+            x, line = (0.12, line + 1) if x + width > self.width and placed else (x, line)
             placed.append((x, (line + 0.55) * _LINE, text, style))
             x += width
-        axes = self.blank((line + 1.3) * _LINE)
+        surface = self.blank((line + 1.3) * _LINE)
         for x, y, text, style in placed:
             across = [x + 0.09] if style.get("linestyle") == "" else [x, x + 0.13]
-            axes.add_line(Line2D(across, [y] * len(across), **{"solid_capstyle": "butt"} | style))
-            axes.text(x + 0.18, y, text, size=FONT, color=INK, va="center")
-
-
-def sketch(axes: Axes, box: tuple[float, float, float, float], curves: Sequence[tuple[Any, Any, dict]]) -> None:
-    """Curves of x, y and style on a blank surface, fitted together into (left, top, width, height)."""
-    left, top, width, height = box
-    across, up = (np.concatenate([curve[axis] for curve in curves]) for axis in (0, 1))
-    for x, y, style in curves:
-        heights = (up.max() - y) / np.ptp(up) if np.ptp(up) else np.full(len(y), 0.5)
-        axes.add_line(
-            Line2D(left + width * (x - across.min()) / (np.ptp(across) or 1), top + height * heights, **style)
-        )
+            surface.line(across, [y] * len(across), **style)
+            surface.text(x + 0.18, y, text)

@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
-from trainer.report.canvas import printable
+from trainer.report.canvas import WIDTH, printable
 
 MOST_TABLE_ROWS = 400
 _MOST_LETTERS = 400  # of any one text
@@ -22,8 +22,22 @@ SVG_STYLE = {
     "svg.hashsalt": "motelet",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
 }
-_LONG_DECIMALS = re.compile(r"(\d\.\d\d)\d+")
-_POSITIONS = re.compile(r' (?:d|x|y)="[^"<>]*"(?=[^<>]*>)')
+_LONG_DECIMALS = re.compile(r"(\d\.\d)\d+ ?")
+_IN_A_TAG = "(?=[^<>]*>)"  # users' text has its angle brackets escaped
+
+
+def _shortened(svg: str) -> str:
+    """Half the size: positions to a tenth of a point, each style said once, and no names for groups."""
+    styles: dict[str, int] = {}
+    svg = re.sub(r'<g id="[^"]*"', "<g", re.sub(r"\n *", "", svg[svg.index("<svg") :]))
+    svg = re.sub(' d="[^"<>]*"' + _IN_A_TAG, lambda found: _LONG_DECIMALS.sub(r"\1 ", found[0]).replace("L ", ""), svg)
+    svg = re.sub(r'(<use [^<>]*? x="-?\d+\.\d)\d*(" y="-?\d+\.\d)\d*', r"\1\2", svg)
+    svg = re.sub(
+        ' style="([^"<>]*)"' + _IN_A_TAG, lambda found: f' class="s{styles.setdefault(found[1], len(styles))}"', svg
+    )
+    return svg.replace(
+        "</style>", "".join(f".s{number}{{{style}}}" for style, number in styles.items()) + "</style>", 1
+    )
 
 
 @dataclass(frozen=True)
@@ -38,9 +52,7 @@ class Image:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-        svg = text.getvalue()
-        svg = _POSITIONS.sub(lambda found: _LONG_DECIMALS.sub(r"\1", found[0]).replace(" \n", ""), svg)
-        svg = re.sub(r"\n +", "", svg[svg.index("<svg") :])
+        svg = _shortened(text.getvalue())
         width, height = figure.get_size_inches() * 100
         address = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
         return cls(address, str(figure.get_label()), (round(width), round(height)))
@@ -51,10 +63,19 @@ class Card:
     image: Image
     caption: Sequence[str]  # paragraphs
     points: Sequence[str]
+    wide: Image | None  # takes the image's place on a screen of three columns
+
+    def columns(self) -> int:
+        return round(self.wide.size[0] / self.image.size[0]) if self.wide else 1
 
 
-def card(figure: Figure, *caption: str, points: Sequence[str] = ()) -> Card:
-    return Card(Image.of(figure), caption, points)
+def card(figure: Figure, *caption: str, points: Sequence[str] = (), wide: Figure | None = None) -> Card:
+    return Card(Image.of(figure), caption, points, wide and Image.of(wide))
+
+
+def spanning(columns: int) -> float:
+    """The width of a figure whose text comes out as large as its neighbours'."""
+    return columns * (WIDTH + 0.2) - 0.2
 
 
 @dataclass(frozen=True)

@@ -8,21 +8,20 @@ import matplotlib.style
 import numpy as np
 
 from trainer.cost import CPUS, model_cost
-from trainer.explaining import explain
 from trainer.explaining.signals import amount
 from trainer.fingerprint import Overlap
 from trainer.model import IntegerModel
 from trainer.recordings import Recording, Windows, segments
 from trainer.recordings.recording import counted, listed
-from trainer.report.layout import SVG_STYLE, Card, Section, Table, card, render
+from trainer.report.layout import SVG_STYLE, Card, Section, Table, card, render, spanning
 from trainer.report.plots import costs, features, scores
-from trainer.report.plots.timeline import Timeline, timeline
-from trainer.report.plots.windows import window
-from trainer.report.separation import separators
+from trainer.report.plots.timelines import Timeline, timeline
+from trainer.report.plots.windows import mistake
+from trainer.report.separation import pair_plane, separators
 from trainer.report.study import Pair, Study
-from trainer.report.views import method_sections, some_of
+from trainer.report.views import method_sections
 
-PAIR_CARDS, MOST_PAIRS, MISTAKES, TIMELINES = 6, 200, 9, 6
+PAIR_CARDS, MOST_PAIRS, MISTAKES, TIMELINES = 6, 200, 6, 6
 CONTINUOUS = 4  # windows in one stretch, for a recording to have a timeline
 
 
@@ -34,9 +33,7 @@ def provenance(overlap: Overlap | None, windows: int) -> str:
     """What the scores are worth, given how many of the windows the model was trained on."""
     remedy = "Report on other wearers to see how it does in use."
     if overlap is None:
-        return (
-            "This copy of the model has no record of what it was trained on. Scores on those windows would flatter it."
-        )
+        return "This copy of the model has no record of its training windows. Scores on those would flatter it."
     if overlap.whole:
         return f"This is the training data, so these scores flatter the model. {remedy}"
     if overlap.windows:
@@ -44,14 +41,13 @@ def provenance(overlap: Overlap | None, windows: int) -> str:
         return f"About {share:.0%} of these windows were in the training data, which flatters the scores. {remedy}"
     if windows < overlap.spacing:
         return "These windows are too few to tell whether the model was trained on them."
-    return (
-        "The model does not recognise these windows from its training. Scores still flatter it if it knew the wearers."
-    )
+    return "No training windows were found in this data. Wearers that the model has seen would still flatter it."
 
 
 def _accuracy(study: Study) -> Section:
-    figures = [scores.accuracy_by_class(study), scores.confusion(study)]
-    figures += [scores.accuracy_by_wearer(study)] if study.by_wearer else []
+    wide = scores.confusion(study, spanning(2)) if scores.columns_for(study) > 1 else None
+    cards = [card(scores.accuracy_by_class(study)), card(scores.confusion(study), wide=wide)]
+    cards += [card(scores.accuracy_by_wearer(study))] if study.by_wearer else []
     classes = [
         [
             study.names[row["label"]],
@@ -67,12 +63,12 @@ def _accuracy(study: Study) -> Section:
     ]
     text = "Each window is judged alone, by the same integer model that a device runs."
     text += "" if study.by_wearer else " The data names no wearers."
-    return Section("Accuracy", text, [card(figure) for figure in figures], tables)
+    return Section("Accuracy", text, cards, tables)
 
 
 def _pair_card(study: Study, pair: Pair) -> Card:
     names, points = (study.names[pair.first], study.names[pair.second]), []
-    for feature, accuracy, medians in separators(study, *pair[:2])[:2]:
+    for feature, accuracy, medians in pair_plane(study, *pair[:2]):
         typical = ", ".join(
             f"{amount(median, feature.unit)} for {name}" for median, name in zip(medians, names, strict=True)
         )
@@ -91,7 +87,8 @@ def _confused(study: Study) -> Section:
         )
     text = (
         "For the pairs that are confused most: a typical window of each class, and the two features that part them "
-        "best. The share that a feature sorts is that of its best threshold on these windows; 50% is chance."
+        "best, with some of the mistakes ringed. The share that a feature sorts is that of its best threshold on a "
+        "sample of these windows; 50% is chance."
     )
     title = "Every confused pair" if len(rows) == len(study.pairs) else f"The {len(rows)} most confused pairs"
     table = Table(title, ["classes", "what parts them best", "mistakes", "sorts"], rows, 2)
@@ -119,14 +116,12 @@ def _mistakes(study: Study, windows: Windows, recordings: Sequence[Recording]) -
         return Section("Worst mistakes", "The model made no mistakes on this data.")
     cards = []
     for case in study.mistakes[:MISTAKES]:
-        why, title = explain(study.anatomy, study.counts[case]), study.mistake_title(case)
-        place = _place(windows, case, recordings[windows.recording[case]])
-        figure = window(study.signals, study.counts[case], why, title)
-        cards.append(card(figure, place, f"{why.headline()}. {why.summary}", points=why.lines(3)))
+        why, place = study.explain(case), _place(windows, case, recordings[windows.recording[case]])
+        cards.append(card(mistake(study, case, why), place, f"{why.headline()}. {why.summary}", points=why.lines(3)))
     text = (
         f"Of {counted(len(study.mistakes), 'mistake')}, these are the ones that the model was surest of, each kind "
-        "once before any repeats. Look for wrong labels here first. Below each is what drove the answer."
-    )
+        "once before any repeats. Look for wrong labels here first. Below each is what drove the answer"
+    ) + ("." if why.is_path else ": each feature's share of the evidence, for it (+) or against it (-).")
     return Section("Worst mistakes", text, cards)
 
 
@@ -142,11 +137,15 @@ def _timelines(study: Study, windows: Windows, recordings: Sequence[Recording]) 
         line = Timeline.of(study.model, pieces)
         title = _short(recordings[index].file) + ("" if wearer is None else f", wearer {wearer}")
         caption = f"{counted(line.events, 'event')}, right for {line.agreement():.0%} of the labelled time."
-        cards.append(card(timeline(study.model, line, title), caption))
+        cards.append(
+            card(timeline(study.model, line, title), caption, wide=timeline(study.model, line, title, spanning(3)))
+        )
     text = (
         "Each recording is replayed as firmware would see it. The stream smooths its decisions into events, and "
         "reports nothing while the motion is unfamiliar."
-    ) + some_of(TIMELINES, len(errors), "the worst")
+    )
+    if len(errors) > TIMELINES:
+        text += f" These are the {TIMELINES} of {len(errors):,} with the most mistakes; motelet.plots draws any."
     return [Section("Timelines", text, cards)] if cards else []
 
 
@@ -158,9 +157,10 @@ def _cost(model: IntegerModel, cpu: str) -> Section:
     ]
     text = (
         f"Estimated for the exported C on a {cpu}. One decision takes {whole.mean_instructions:,} instructions, or "
-        f"{whole.worst_instructions:,} at worst. The model needs {whole.flash:,} bytes of flash and {whole.ram:,} of RAM."
+        f"{whole.worst_instructions:,} at worst. The model needs {whole.flash:,} bytes of flash and {whole.ram:,} of "
+        "RAM, without the stream. The profile command measures these on an emulated core."
     )
-    cards = [card(costs.cost(model, cpu, measure)) for measure in ("instructions", "flash")]
+    cards = [card(costs.cost(model, cpu, measure)) for measure in costs.MEASURES]
     return Section("Cost", text, cards, [Table("Every stage", ["stage", "uses", "instructions", "flash"], rows)])
 
 
@@ -188,8 +188,8 @@ def page(
     return render(
         title=title,
         subtitle=(
-            f"Method {model.fields['method']}, id 0x{model.fields['id']:08x}: {len(model.labels):,} classes, from windows "
-            f"of {signals.duration(model.shape[1])} of {listed(signals.names, 6)}{rate}. Scored on {listed(files, 2)}."
+            f"Method {model.fields['method']}, id 0x{model.fields['id']:08x}, {len(model.labels):,} classes. Windows: "
+            f"{signals.duration(model.shape[1])} of {listed(signals.names, 6)}{rate}. Scored on {listed(files, 1)}."
         ),
         provenance=provenance(overlap, len(windows)),
         flatters=bool(overlap and overlap.windows),

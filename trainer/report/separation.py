@@ -33,6 +33,13 @@ def separators(study: Study, first: int, second: int) -> list[Separator]:
     ]
 
 
+def pair_plane(study: Study, first: int, second: int) -> list[Separator]:
+    """The best feature for two classes, and the one that adds most to it."""
+    best, own = separators(study, first, second), np.isin(study.sample_truth, (first, second))
+    values = np.column_stack([study.values_of(each.feature)[own] for each in best])
+    return [best[i] for i in best_plane(values, study.sample_truth[own], keep_first=True)]
+
+
 def best_plane(values: np.ndarray, classes: np.ndarray, keep_first: bool = False) -> tuple[int, int]:
     """Of the first few columns, the two in whose plane a point's neighbours are most often of its class."""
     points, classes = values[:_POINTS, :_CANDIDATES].astype(np.float32), classes[:_POINTS]

@@ -4,16 +4,15 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
-from trainer.explaining import Feature, anatomy_of, readings
+from trainer.explaining import Explanation, Feature, anatomy_of, explain, readings
 from trainer.explaining.graph import cells_of, node_of
-from trainer.explaining.signals import class_name
+from trainer.explaining.signals import numbered
 from trainer.model import IntegerModel
 from trainer.scoring import Scores
 
-SAMPLE, LEAST_OF_A_CLASS = 720, 4  # windows that features are looked at on
-MOST_FORKS = 240  # each costs as much to measure as a step of the tree does
+SAMPLE, LEAST_OF_A_CLASS = 960, 4  # windows that features are looked at on
+MOST_FORKS = 600  # of a tree, from the root down
 
 
 class Pair(NamedTuple):
@@ -33,7 +32,7 @@ class Study:
         self.signals = self.anatomy.signals
         index: dict[Any, int] = {label: i for i, label in enumerate(model.fields["labels"])}
         self.truth = np.array([index.setdefault(label, len(index)) for label in y.tolist()])
-        self.labels, self.names = list(index), [class_name(label) for label in index]
+        self.labels, self.names = list(index), [numbered("class", label) for label in index]
         self.chosen, _, self.margin = model.decide(counts).T.astype(int)
         self.scores = Scores.of(self.truth, self.chosen)  # whose labels are those indexes
 
@@ -65,15 +64,20 @@ class Study:
         """(sample, features)."""
         return readings(self.features, self.counts[self.sample])
 
+    @cached_property
+    def _columns(self) -> dict[Feature, np.ndarray]:
+        return dict(zip(self.features, self.values.T, strict=True))
+
     def values_of(self, feature: Feature) -> np.ndarray:
-        if feature in self.features:
-            return self.values[:, self.features.index(feature)]
-        return readings([feature], self.counts[self.sample])[:, 0]
+        if feature not in self._columns:
+            self._columns[feature] = readings([feature], self.counts[self.sample])[:, 0]
+        return self._columns[feature]
 
     @cached_property
     def _lowness(self) -> np.ndarray:
         """(present classes, features): how far the class lies below the others, from -1 to 1. Ties go to a wide gap."""
-        ranks, values = rankdata(self.values, axis=0), self.values / (self.values.std(0) + 1e-30)
+        ranks = np.column_stack([_ranks(column) for column in self.values.T])
+        values = self.values / (self.values.std(0) + 1e-30)
         rows = []
         for own in self.sample_truth == self.present[:, None]:
             rest = ~own if (~own).any() else own
@@ -126,8 +130,11 @@ class Study:
         repeats = _ranks_within(self.truth[wrong] * len(self.names) + self.chosen[wrong])
         return wrong[np.lexsort([repeats, self.truth[wrong] >= len(self.model.labels)])]
 
-    def mistake_title(self, case: int) -> str:
-        return f"{self.names[self.truth[case]]}, taken for {self.names[self.chosen[case]]}"
+    def explain(self, case: int) -> Explanation:
+        """Why the window was not given its true class, if the model has that class."""
+        if (truth := self.truth[case]) >= len(self.model.labels):
+            return explain(self.anatomy, self.counts[case])
+        return explain(self.anatomy, self.counts[case], truth, self.counts[self.sample[self.sample_truth == truth]])
 
     @cached_property
     def by_wearer(self) -> list[tuple[Any, int, float]]:
@@ -144,4 +151,10 @@ class Study:
 
 def _ranks_within(groups: np.ndarray) -> np.ndarray:
     """How many earlier entries are of the same group."""
-    return rankdata(groups, "ordinal") - rankdata(groups, "min")
+    return np.argsort(np.argsort(groups, kind="stable")) - np.sort(groups).searchsorted(groups)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Equal values share one. Importing scipy.stats for this would take longer than the study."""
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2

@@ -8,21 +8,24 @@ from trainer.explaining.tables import spelled, stored_rows
 from trainer.recordings.recording import counted
 from trainer.report.layout import Card, Section, Table, card
 from trainer.report.plots import features, kfcm, olpp, shapelets
-from trainer.report.plots.tree import Outline
+from trainer.report.plots.trees import Outline, Traffic
 from trainer.report.study import Study
 
-LARGE_SHAPELETS, SHEET, MOST_SMALL_SHAPELETS = 9, 18, 360
+LARGE_SHAPELETS, SHEET = 9, 18
+SHEET_BYTES = 1_800_000  # of the page; some 400 shapelets
 FEATURE_CARDS, MOST_CENTRE_CARDS, MOST_OUTLINES = 5, 24, 6
 
 
-def some_of(shown: int, count: int, what: str) -> str:
-    return f" These are {what} {shown} of {count:,}; motelet.plots draws any." if shown < count else ""
-
-
 def _sheets(study: Study, start: int) -> list[Card]:
-    rest = study.shapelets[start : start + MOST_SMALL_SHAPELETS]
-    sheets = {start + at: rest[at : at + SHEET] for at in range(0, len(rest), SHEET)}
-    return [card(shapelets.sheet(study, some, f"Ranks {at + 1} to {at + len(some)}")) for at, some in sheets.items()]
+    sheets: list[Card] = []
+    for at in range(start, len(study.shapelets), SHEET):
+        if sum(len(sheet.image.address) for sheet in sheets) > SHEET_BYTES:
+            break
+        some = study.shapelets[at : at + SHEET]
+        sheets.append(
+            card(shapelets.sheet(study, some, f"Ranks {at + 1} to {at + len(some)}: number, class and range"))
+        )
+    return sheets
 
 
 def _shapelets(study: Study) -> list[Section]:
@@ -30,7 +33,7 @@ def _shapelets(study: Study) -> list[Section]:
     if not count:
         return []
     large = study.shapelets[:LARGE_SHAPELETS]
-    small = min(len(study.shapelets) - len(large), MOST_SMALL_SHAPELETS)
+    sheets = _sheets(study, len(large))
     text = (
         f"The model has {counted(count, 'shapelet')}: short shapes that it seeks in each window. Each is drawn in "
         "colour on the real window that it fits best, from the class that comes nearest to it. Below it, each dot is "
@@ -40,8 +43,9 @@ def _shapelets(study: Study) -> list[Section]:
     if any(feature.shapelet and feature.shapelet.norm for feature, _ in study.shapelets):
         text += " A distance in SD compares shape alone, in standard deviations of the stretch under the shapelet."
     cards = [card(shapelets.shapelet(study, *each)) for each in large]
-    more = f"The other {small}" if len(large) + small == count else f"{small} more; motelet.plots draws any"
-    return [Section("Shapelets", text, cards, more={more: _sheets(study, len(large))})]
+    small = min(SHEET * len(sheets), len(study.shapelets) - len(large))
+    more = "All the others, in small" if len(large) + small == count else f"{small} more; motelet.plots draws any"
+    return [Section("Shapelets", text, cards, more={more: sheets})]
 
 
 def _feature_table(study: Study) -> Table:
@@ -71,9 +75,11 @@ def _nsds(study: Study) -> Section:
     text = (
         "A window becomes its distances from all the shapelets, and takes the class of the nearest stored example"
         + (f"; each of the {voters} channels does so alone, and they vote. " if voters > 1 else ". ")
-        + "This is the plane of the two distances that part the classes best."
+        + "This is the plane of the two distances that part the classes best, with their shapelets."
     )
-    return Section("Distance space", text, [card(features.feature_space(study, "Windows by two distances"))])
+    nearest = dict(study.shapelets)
+    axes = [shapelets.shapelet(study, each, nearest[each]) for each in features.clearest_plane(study)[0]]
+    return Section("Distance space", text, [card(figure) for figure in (features.feature_space(study), *axes)])
 
 
 def _olpp(study: Study) -> Section:
@@ -98,17 +104,20 @@ def _kfcm(study: Study) -> Section:
         "Each class has a few centres, which are typical shapes with level and size removed. A window is shared out "
         "among all centres by how near it comes to each, and the class that holds the most wins. Each centre says "
         "which share of its class's windows it is the nearest to."
-    ) + some_of(MOST_CENTRE_CARDS, len(wanted), "the centres' first pictures,")
-    figures = [kfcm.memberships(study), kfcm.own_membership(study)]
-    figures += [kfcm.centres(study, *each) for each in wanted[:MOST_CENTRE_CARDS]]
-    return Section("Centres and memberships", text, [card(figure) for figure in figures])
+    )
+    cards = [card(kfcm.memberships(study)), card(kfcm.own_membership(study))]
+    centres, first = [card(kfcm.centres(study, *each)) for each in wanted[:MOST_CENTRE_CARDS]], len(study.model.labels)
+    text += " Only the first are shown; motelet.plots draws any." if len(centres) < len(wanted) else ""
+    more = {"The same centres on the other channels": centres[first:]}
+    return Section("Centres and memberships", text, cards + centres[:first], more=more)
 
 
 def _tree(study: Study) -> Section:
-    outlines, waiting = [], [0]
+    traffic, waiting = Traffic(study), [0]
+    outlines: list[Outline] = []
     while waiting and len(outlines) < MOST_OUTLINES:
-        outlines.append(Outline(study, waiting.pop(0)))
-        waiting = sorted(waiting + outlines[-1].rest, key=outlines[0].traffic, reverse=True)
+        outlines.append(Outline(traffic, waiting.pop(0)))
+        waiting = sorted(waiting + outlines[-1].rest, key=traffic.count, reverse=True)
     text = (
         f"Each of the tree's {counted(len(study.anatomy.features), 'node')} asks whether the window comes within some "
         "distance of a shapelet, drawn here on the window that fits it best. The bars show which classes reach a "

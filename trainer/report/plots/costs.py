@@ -10,6 +10,8 @@ from trainer.model import IntegerModel
 from trainer.report.canvas import ACCENT, Canvas
 from trainer.report.plots.scores import bars
 
+MEASURES = "instructions", "flash"
+
 
 @dataclass
 class StageTotal:
@@ -42,7 +44,6 @@ def stage_totals(model: IntegerModel, cpu: str) -> list[StageTotal]:
 
 
 def cost(model: IntegerModel, cpu: str, measure: str) -> Figure:
-    """`measure` is "instructions" or "flash"."""
     rows = sorted(stage_totals(model, cpu), key=lambda row: -getattr(row, measure))
     sizes = [getattr(row, measure) for row in rows]
     canvas = Canvas(f"{'Bytes of flash' if measure == 'flash' else 'Instructions at worst'}, on a {cpu}")

@@ -16,10 +16,12 @@ from trainer.report.plots.parts import (
     strips,
     time_label,
 )
-from trainer.report.separation import best_plane, separators
+from trainer.report.separation import best_plane, pair_plane
 from trainer.report.study import Study
 
-_PAIR_DOTS = 120
+_PAIR_DOTS, _RINGS = 100, 12  # of each class
+_SIDES = {"color": "#7a5cc2", "alpha": 0.65}, {"color": "#b5a400", "alpha": 0.65, "marker": "s"}
+_RING = {"markersize": 5, "markeredgecolor": INK, "markeredgewidth": 0.9, "alpha": 1}
 
 
 def feature_by_class(study: Study, feature: Feature) -> Figure:
@@ -35,8 +37,8 @@ def clearest_plane(study: Study) -> tuple[list[Feature], np.ndarray]:
     return [study.telling[i] for i in both], values[:, both]
 
 
-def feature_space(study: Study, title: str) -> Figure:
-    canvas, (features, points) = Canvas(title), clearest_plane(study)
+def feature_space(study: Study) -> Figure:
+    canvas, (features, points) = Canvas("Windows by the two clearest features"), clearest_plane(study)
     scatter(canvas, study, points, *map(feature_label, features))
     return canvas.figure
 
@@ -57,10 +59,7 @@ def prototypes(study: Study) -> Figure:
 def pair(study: Study, first: int, second: int) -> Figure:
     """A typical window of each of two classes, above the plane of the two features that part them best."""
     labels, signals = (first, second), study.signals
-    features = [each.feature for each in separators(study, first, second)]
-    own = np.isin(study.sample_truth, labels)
-    values, truth = np.column_stack([study.values_of(each)[own] for each in features]), study.sample_truth[own]
-    both = list(best_plane(values, truth, keep_first=True))
+    features = [each.feature for each in pair_plane(study, first, second)]
     canvas = Canvas(f"{study.names[first]} and {study.names[second]}")
 
     group = signals.group_of(features[0].signal.channel if features[0].signal else study.model.used_channels[0])
@@ -69,23 +68,17 @@ def pair(study: Study, first: int, second: int) -> Figure:
     panels[1].tick_params(labelleft=False)
     for axes, label in zip(panels, labels, strict=True):
         draw_channels(axes, signals, study.counts[study.typical(label)], group)
-        axes.set_title(literal(study.names[label], 20), size=FONT, color=INK, pad=3)
+        axes.set_title(literal(study.names[label], 20), size=FONT, color=INK, pad=3, y=1)
     panels[0].autoscale(axis="y")
     channel_legend(canvas, signals, group)
 
-    axes = canvas.panel(1.9, *(feature_label(features[i]) for i in both), above=0.1)
-    missed = np.isin(study.chosen[study.sample][own], labels) & (study.chosen[study.sample][own] != truth)
-    ring = {
-        "marker": "o",
-        "markersize": 5.5,
-        "color": INK,
-        "fillstyle": "none",
-        "markeredgewidth": 0.6,
-        "linestyle": "",
-    }
-    for label in labels:
-        shown = np.flatnonzero(truth == label)[:_PAIR_DOTS]
-        axes.plot(*values[shown][:, both].T, alpha=0.7, **dots(label, 3.4))
-        axes.plot(*values[shown[missed[shown]]][:, both].T, **ring)
-    canvas.legend([*((study.names[label], dots(label, 5)) for label in labels), ("taken for the other", ring)])
+    axes = canvas.panel(1.9, *map(feature_label, features), above=0.1)
+    entries = [(study.names[label], dots(0, 3.6) | style) for label, style in zip(labels, _SIDES, strict=True)]
+    for label, other, (_, style) in zip(labels, labels[::-1], entries, strict=True):
+        axes.plot(*(study.values_of(each)[study.sample_truth == label][:_PAIR_DOTS] for each in features), **style)
+        missed = np.flatnonzero((study.truth == label) & (study.chosen == other))
+        if len(missed):
+            points = readings(features, study.counts[missed[:: -(-len(missed) // _RINGS)]])
+            axes.plot(*points.T, **style | _RING)
+    canvas.legend([*entries, ("a mistake", dots(0) | _RING | {"color": "white"})])
     return canvas.figure

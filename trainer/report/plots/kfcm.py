@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from trainer.explaining.graph import node_of
 from trainer.explaining.tables import centre_classes, table_of
-from trainer.report.canvas import CHANNEL_COLOURS, FONT, INK, MUTED, SMALL, WIDTH, Canvas, colour, literal, sketch
+from trainer.report.canvas import CHANNEL_COLOURS, MUTED, SMALL, WIDTH, Canvas, colour
 from trainer.report.plots.parts import channel_legend, strips
 from trainer.report.plots.scores import MOST_CONFUSED
 from trainer.report.study import Study
@@ -24,14 +24,14 @@ def centres(study: Study, label: int, group: list[int]) -> Figure:
     canvas = Canvas(f"Centres of {study.names[label]}{on}{some}")
     shapes = shapes[:_MOST_CENTRES, group]
     columns = min(len(shapes), 2)
-    axes = canvas.blank(_ROW * -(-len(shapes) // columns))
+    surface = canvas.blank(_ROW * -(-len(shapes) // columns))
     shades = CHANNEL_COLOURS if len(group) > 1 else [colour(label)]
     for i, shape in enumerate(shapes):
         left, top = i % columns * WIDTH / columns + 0.06, i // columns * _ROW
         share = f": nearest to {np.mean(nearest == i):.0%}" if len(nearest) else ""
-        axes.text(left, top + 0.11, f"{i + 1}{share}", size=SMALL, color=MUTED)
+        surface.text(left, top + 0.08, f"{i + 1}{share}", SMALL, MUTED)
         curves = [(np.arange(len(y)), y, {"color": c, "linewidth": 1}) for y, c in zip(shape, shades, strict=True)]
-        sketch(axes, (left, top + 0.17, WIDTH / columns - 0.2, _ROW - 0.24), curves)
+        surface.sketch((left, top + 0.17, WIDTH / columns - 0.2, _ROW - 0.24), curves)
     channel_legend(canvas, study.signals, group)
     return canvas.figure
 
@@ -47,18 +47,15 @@ def memberships(study: Study) -> Figure:
     """A thin line for each of some windows, shaded by its membership of each class."""
     shares, labels = _shares(study), study.present[:MOST_CONFUSED]
     held = np.sort(np.argsort(-shares[np.isin(study.sample_truth, labels)].sum(0))[:MOST_CONFUSED])
-    names = [literal(study.names[label], 20) for label in held]
     canvas = Canvas("Memberships, window by window")
-    rows = [study.names[label] for label in labels]
-    axes = canvas.rows(rows, min(0.5, 2.8 / len(labels)), above=0.18, below=canvas.margin_for(names))
+    rows, columns = ([study.names[label] for label in some] for some in (labels, held))
+    axes = canvas.grid(rows, columns, min(0.5, 2.8 / len(labels)), "rows: true class; columns: centres' class")
     for row, label in enumerate(labels):
         own = shares[study.sample_truth == label][:_WINDOWS_A_CLASS][:, held]
         extent = -0.5, len(held) - 0.5, row + 0.46, row - 0.46
         order = np.argsort(-own[:, own.mean(0).argmax()])
         axes.imshow(own[order], "Blues", vmin=0, vmax=1, extent=extent, aspect="auto", interpolation="none")
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_xticks(range(len(held)), names, rotation=90 * (max(map(len, names)) * len(names) > 30), color=INK)
-    axes.set_title("rows: true class; columns: centres' class", size=FONT, color=MUTED, loc="right", pad=4)
     return canvas.figure
 
 

@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 
 from trainer.explaining import Feature
 from trainer.explaining.signals import Signals
-from trainer.report.canvas import CHANNEL_COLOURS, INK, SMALL, Canvas, dots, literal, with_unit
+from trainer.report.canvas import CHANNEL_COLOURS, INK, MOST_IN_LEGEND, SMALL, Canvas, dots, literal, with_unit
 from trainer.report.study import Study
 
-MOST_STRIPS, _STRIP_DOTS = 12, 40
+MOST_STRIPS, _STRIP_DOTS = 14, 40
 _MOST_POINTS, _MOST_NAMED = 600, 30
 
 
@@ -55,7 +55,7 @@ def strips(canvas: Canvas, study: Study, values: np.ndarray, x: str, most: int =
     own = {label: values[study.sample_truth == label] for label in study.present.tolist()}
     labels = sorted(own, key=lambda label: np.median(own[label]))
     if len(labels) > most:
-        x = f"{x}; {most} of {len(labels):,} classes"
+        x = f"{x} ({most} of {len(labels):,} classes)".lstrip()
         labels = labels[: most - most // 3] + labels[-(most // 3) :]
     axes = canvas.rows([study.names[label] for label in labels], 0.24 if len(labels) <= 5 else 0.165, x)
     jitter = np.random.default_rng(0).uniform(-0.27, 0.27, _STRIP_DOTS)
@@ -73,7 +73,7 @@ def scatter(canvas: Canvas, study: Study, points: np.ndarray, x: str, y: str) ->
     axes = canvas.panel(2.5, x, y)
     for label in study.present.tolist():
         axes.plot(*points[study.sample_truth == label].T, alpha=0.7, **dots(label, 3.4))
-    if len(study.present) <= MOST_STRIPS:
+    if len(study.present) <= MOST_IN_LEGEND:
         canvas.legend([(study.names[label], dots(label, 5)) for label in study.present.tolist()])
     elif len(study.present) <= _MOST_NAMED:
         for label in study.present:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from trainer.explaining import Feature
 from trainer.explaining.signals import amount
-from trainer.report.canvas import FAINT, INK, MUTED, SMALL, WIDTH, Canvas, colour, literal, sketch, with_unit
+from trainer.report.canvas import FAINT, MUTED, SMALL, WIDTH, Canvas, Surface, colour, literal, with_unit
 from trainer.report.plots.parts import strips, thinned, time_label
 from trainer.report.study import Study
 
@@ -29,11 +28,13 @@ def shapelet(study: Study, feature: Feature, label: int) -> Figure:
     marker = "o" if len(match.steps) <= 16 else ""
     axes.plot(times[match.steps], match.points, color=colour(label), linewidth=2.4, alpha=0.9, marker=marker, ms=4)
     axes.margins(x=0.01)
-    strips(canvas, study, study.values_of(feature), with_unit("distance from each window", feature.unit), 8)
+    strips(canvas, study, study.values_of(feature), with_unit("distance", feature.unit), 8)
     return canvas.figure
 
 
-def thumbnail(axes: Axes, box: tuple[float, float, float, float], study: Study, feature: Feature, window: int) -> str:
+def thumbnail(
+    surface: Surface, box: tuple[float, float, float, float], study: Study, feature: Feature, window: int
+) -> str:
     """A shapelet on a window, with no axes. Returns the range that is drawn."""
     assert feature.shapelet
     match = feature.shapelet.match(study.counts[window])
@@ -41,7 +42,7 @@ def thumbnail(axes: Axes, box: tuple[float, float, float, float], study: Study, 
         (np.arange(len(match.signal)), match.signal, {"color": MUTED, "linewidth": 0.6}),
         (match.steps, match.points, {"color": colour(study.truth[window]), "linewidth": 1.6}),
     ]
-    sketch(axes, box, curves)
+    surface.sketch(box, curves)
     drawn = np.concatenate([match.signal, match.points])
     return f"{drawn.min():.3g} to {amount(drawn.max(), feature.shapelet.drawn_on.unit)}"
 
@@ -49,13 +50,15 @@ def thumbnail(axes: Axes, box: tuple[float, float, float, float], study: Study, 
 def sheet(study: Study, shapelets: Sequence[tuple[Feature, int]], title: str) -> Figure:
     """Small pictures of many, each with its number, signal, class and range."""
     canvas, width = Canvas(title), WIDTH / _COLUMNS
-    axes = canvas.blank(_ROW * -(-len(shapelets) // _COLUMNS))
+    surface = canvas.blank(_ROW * -(-len(shapelets) // _COLUMNS))
     for i, (feature, label) in enumerate(shapelets):
         assert feature.shapelet
         left, top = i % _COLUMNS * width + 0.06, i // _COLUMNS * _ROW
-        span = thumbnail(axes, (left, top + 0.16, width - 0.14, 0.42), study, feature, study.best_match(feature, label))
+        span = thumbnail(
+            surface, (left, top + 0.16, width - 0.14, 0.42), study, feature, study.best_match(feature, label)
+        )
         name = literal(f"{feature.shapelet.number}: {study.names[label]}", 20)
-        axes.text(left, top + 0.11, name, size=SMALL, color=INK)
+        surface.text(left, top + 0.08, name, SMALL)
         for line, text in enumerate((feature.shapelet.drawn_on.source, span)):
-            axes.text(left, top + 0.7 + 0.11 * line, literal(text, 22), size=SMALL - 0.5, color=MUTED)
+            surface.text(left, top + 0.67 + 0.11 * line, literal(text, 22), SMALL - 0.5, MUTED)
     return canvas.figure

@@ -7,6 +7,7 @@ from trainer.explaining import Explanation
 from trainer.explaining.signals import Signals
 from trainer.report.canvas import Canvas
 from trainer.report.plots.parts import channel_legend, draw_channels, group_label, time_label
+from trainer.report.study import Study
 
 _MOST_GROUPS = 2
 
@@ -24,3 +25,8 @@ def window(signals: Signals, counts: np.ndarray, explanation: Explanation, title
         )
         channel_legend(canvas, signals, group)
     return canvas.figure
+
+
+def mistake(study: Study, case: int, explanation: Explanation) -> Figure:
+    title = f"{study.names[study.truth[case]]}, taken for {study.names[study.chosen[case]]}"
+    return window(study.signals, study.counts[case], explanation, title)

@@ -6,16 +6,16 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from trainer.explaining.signals import Signals
+from trainer.explaining.signals import Signals, numbered
 from trainer.model import IntegerModel
 from trainer.recordings import Segment
 from trainer.recordings.recording import tag_key
 from trainer.replay import replay, stream_counts
-from trainer.report.canvas import ACCENT, CHANNEL_COLOURS, WRONG, Canvas
-from trainer.report.plots.parts import group_label
+from trainer.report.canvas import ACCENT, CHANNEL_COLOURS, WIDTH, WRONG, Canvas
+from trainer.report.plots.parts import channel_legend, group_label
 
-_COLUMNS, _MOST_LANES = 360, 20
-_LABELLED, _UNJUDGED = "#cfe0f0", "#8a95a1"
+_COLUMNS_AN_INCH, _MOST_LANES = 70, 20
+_LABELLED, _UNJUDGED = "#c3d9ee", "#8a95a1"
 _FAINTEST = 0.45  # of a column that something only touches, so that a gesture shows in an hour
 _UNITS = ((3 * 3600, 3600, "h"), (300, 60, "min"), (0, 1, "s"))  # from this many seconds, of this size
 
@@ -29,7 +29,7 @@ class Timeline:
     counts: np.ndarray  # (time, channels)
     truth: np.ndarray
     reported: np.ndarray
-    events: int
+    events: int = 0
 
     @classmethod
     def of(cls, model: IntegerModel, pieces: list[Segment]) -> "Timeline":
@@ -51,6 +51,10 @@ class Timeline:
         seconds, counts, truth, reported = map(np.concatenate, zip(*columns, strict=True))
         return cls(list(names.values()), seconds, counts, truth, reported, events)
 
+    def between(self, start: float, end: float) -> "Timeline":
+        kept = slice(*self.seconds.searchsorted([start, end]))
+        return Timeline(self.names, self.seconds[kept], self.counts[kept], self.truth[kept], self.reported[kept])
+
     def agreement(self) -> float:
         """The share of labelled time in which an event of that class is under way."""
         labelled = self.truth >= 0
@@ -71,20 +75,20 @@ def _painted(under: np.ndarray, covers: list[np.ndarray], shades: list[str]) -> 
     return opacity * mixed + (1 - opacity) * under
 
 
-def timeline(model: IntegerModel, line: Timeline, title: str) -> Figure:
+def timeline(model: IntegerModel, line: Timeline, title: str, inches: float = WIDTH) -> Figure:
     """A lane for each class: pale where it is the label, and marked where it is the event."""
     signals, length = Signals(model), max(float(np.ptp(line.seconds)), 1e-9)
     size, unit = next(each[1:] for each in _UNITS if length >= each[0]) if signals.rate_hz else (1, "samples")
-    width = min(_COLUMNS, len(line.seconds))
+    width = min(int(_COLUMNS_AN_INCH * inches), len(line.seconds))
     columns = np.minimum((line.seconds - line.seconds[0]) / length * width, width - 1).astype(int)
     labelled, right = line.truth >= 0, line.reported == line.truth
     truth = _cover(line, columns, line.truth, labelled)
     reported = [_cover(line, columns, line.reported, where) for where in (right, labelled & ~right, ~labelled)]
     busy = (truth + sum(reported)).sum(1)
     lanes = np.sort(np.argsort(-busy, kind="stable")[: np.clip(np.count_nonzero(busy), 1, _MOST_LANES)])
-    names = [line.names[lane] for lane in lanes]
+    names = [numbered("class", line.names[lane]) for lane in lanes]
 
-    canvas, span = Canvas(title), line.seconds[[0, -1]] / size
+    canvas, span = Canvas(title, inches), line.seconds[[0, -1]] / size
     group = signals.group_of(model.used_channels[0])
     axes = canvas.panel(0.6, y=group_label(signals, group), left=canvas.margin_for(names), below=0.02)
     used, starts = np.unique(columns, return_index=True)
@@ -94,7 +98,7 @@ def timeline(model: IntegerModel, line: Timeline, title: str) -> Figure:
         axes.fill_between(np.linspace(*span, width), *envelope[:, channel], color=shade, alpha=0.6, linewidth=0.4)
     axes.set(xlim=span, xticks=[])
 
-    axes = canvas.rows(names, 0.17, f"time [{unit}]")
+    axes = canvas.rows(names, 0.17 if len(names) > 6 else 0.24, f"time [{unit}]")
     paper = np.full((len(lanes), width, 3), 0.98)
     band = _painted(paper, [truth[lanes]], [_LABELLED])
     core = _painted(band, [each[lanes] for each in reported], [ACCENT, WRONG, _UNJUDGED])
@@ -102,4 +106,5 @@ def timeline(model: IntegerModel, line: Timeline, title: str) -> Figure:
     axes.imshow(image.clip(0, 1), extent=(*span, len(lanes) - 0.44, -0.44), aspect="auto", interpolation="none")
     marks = ("right event", ACCENT), ("wrong event", WRONG), ("event where there is no label", _UNJUDGED)
     canvas.legend([("label", {"color": _LABELLED, "lw": 9}), *((name, {"color": c, "lw": 4}) for name, c in marks)])
+    channel_legend(canvas, signals, group)
     return canvas.figure
