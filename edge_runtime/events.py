@@ -10,7 +10,7 @@ DECIDED, ENDED, STARTED, OVERRUN = 1, 2, 4, 8
 STILL_SWING = 64  # of a lane's 4095 levels
 STILL_DRIFT = 32  # in roughness: a factor of 1.4
 MOST_SKIPS = 7
-UNKNOWN_WEIGHT = 50  # what an unfamiliar window counts as
+UNKNOWN_WEIGHT = 60  # what an unfamiliar window counts as
 
 
 class Event:

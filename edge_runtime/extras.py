@@ -6,7 +6,7 @@ from io import BytesIO
 from edge_runtime.errors import ModelError
 from edge_runtime.heap import borrow, tidy
 from edge_runtime.model import Model
-from edge_runtime.timing import outline_cut
+from edge_runtime.timing import WAYS, outline_cut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _possible_learning(block: bytes, model: Model) -> bool:
 def _possible_shapes(table: array, model: Model) -> bool:
     program = model.program
     sizes = [program.args[at + 1] for at, reads in zip(program.starts, program.tables) if reads is None]
-    row = 1 + len(sizes) * outline_cut(sizes[0])[0] if sizes and model.fields["takes"] else 0
+    row = 1 + WAYS * len(sizes) * outline_cut(sizes[0])[0] if sizes and model.fields["takes"] else 0
     return 0 < len(table) == row * len(model.labels) and _within(table, -1024, 1024)
 
 

@@ -4,6 +4,7 @@ Half a gesture often looks to the model like the whole of another, but it has th
 """
 
 from edge_runtime.arithmetic import FAR, Int16s, UInt16s, average, compress
+from edge_runtime.timing import WAYS
 
 
 def outline(out: Int16s, ring: Int16s, lanes: int, first: int, capacity: int, cut: UInt16s) -> None:
@@ -30,17 +31,21 @@ def outline(out: Int16s, ring: Int16s, lanes: int, first: int, capacity: int, cu
 def likeness(seen: Int16s, count: int, shapes: Int16s, label: int) -> int:
     """64 for unrelated outlines, and 64 more each time that their difference halves in energy against their own.
 
-    A row of `shapes` is the least likeness that fires, and then the class's outline.
+    A row of `shapes` is the least likeness that fires, and then the outlines of two ways to make the gesture.
     """
-    row = label * (count + 1) + 1
-    energy = 0
-    apart = 0
-    for i in range(count):
-        ours = seen[i]
-        theirs = shapes[row + i]
-        energy += ours * ours + theirs * theirs
-        apart += (ours - theirs) * (ours - theirs)
-        energy = FAR if energy > FAR else energy
-        apart = FAR if apart > FAR else apart
-    result = 64 + compress(energy) - compress(apart)
-    return result if result > 0 else 0
+    at = label * (WAYS * count + 1) + 1
+    best = 0
+    for _ in range(WAYS):
+        energy = 0
+        apart = 0
+        for i in range(count):
+            ours = seen[i]
+            theirs = shapes[at + i]
+            energy += ours * ours + theirs * theirs
+            apart += (ours - theirs) * (ours - theirs)
+            energy = FAR if energy > FAR else energy
+            apart = FAR if apart > FAR else apart
+        result = 64 + compress(energy) - compress(apart)
+        best = result if result > best else best
+        at += count
+    return best

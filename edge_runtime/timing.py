@@ -3,9 +3,10 @@
 from edge_runtime.errors import MoteletError
 
 TIME_MASK = (1 << 29) - 1  # times wrap, so that the sum of two is still a small integer
-EVIDENCE = 200  # summed confidence that starts an activity, at two decisions a window
+EVIDENCE = 240  # summed confidence that starts an activity, at two decisions a window
 GESTURE_LOOKS = 10  # decisions a window
 MOST_PARTS = 12  # of a lane, in a gesture's outline
+WAYS = 2  # outlines of each gesture, such as one for each wrist
 
 
 def in_step(lanes: list) -> bool:

@@ -11,7 +11,7 @@ from edge_runtime import axes, events, learning
 from edge_runtime.familiar import Judge
 from edge_runtime.listing import Listing, Span
 from edge_runtime.stream import MOST_MULTIPLE
-from edge_runtime.timing import TIME_MASK, outline_cut
+from edge_runtime.timing import TIME_MASK, WAYS, outline_cut
 
 _SLACK_SHARE = 8  # of a window
 
@@ -80,5 +80,5 @@ def stream_code(model: Listing, name: str, statements: Sequence[str], render: Ca
         ],
     }
     values |= {"rules": events, "board": axes, "learning": learning, "rows": _rows}
-    values |= {"most_multiple": MOST_MULTIPLE, "time_mask": TIME_MASK}
+    values |= {"most_multiple": MOST_MULTIPLE, "time_mask": TIME_MASK, "ways": WAYS}
     return render("c/stream/api.j2", **values), render("c/stream/stream.j2", **values)

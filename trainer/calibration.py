@@ -30,10 +30,10 @@ SCARCITY = 150  # the same units: what a class of one window is allowed beyond t
 OVERFIT = 700  # and more, shrinking by its size: a model fitted to a few windows holds their copies too close
 OWN_SHARE = 0.6  # of a class's distance limit; the rest follows the other classes
 RANKS = (0, 0.01, 0.03, 0.07, 0.15, 0.3, 0.5, 0.75)  # the quantiles of margin at which confidence steps up
-OPTIMISM = 2  # a new wearer's window is right as often as a stand-in whose margin ranks this many times lower
+OPTIMISM = 1.4  # a new wearer's window is right as often as a stand-in whose margin ranks this many times lower
 OWN_LEEWAY = 48  # the same units, for what is enrolled from a few windows
 FOLDS = 4
-BRIEF_EVIDENCE = 45  # summed confidence, for each window of a usual bout
+BRIEF_EVIDENCE = 50  # summed confidence, for each window of a usual bout
 _BACKGROUND = re.compile(
     r"[\W_]*(unknown|other|none|null|nothing|no[\W_]?gesture|idle|rest|still|noise|background)[\W_]*"
 )

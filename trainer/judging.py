@@ -54,7 +54,7 @@ def _liken_rows(found: np.ndarray, seen: np.ndarray, shapes: np.ndarray) -> None
 
 
 def outlines(cells: np.ndarray, lanes: int, size: int) -> np.ndarray:
-    """Of rows that start with the lanes, one after another."""
+    """The outline of each row, which starts with the lanes, one after another."""
     return _outline_rows(cells, lanes, size, np.array(outline_cut(size)))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge_runtime.timing import WAYS
 from trainer.integer.engine import run_stages
 from trainer.integer.graph import pack_table
 from trainer.judging import outlines
@@ -9,7 +10,8 @@ from trainer.model import IntegerModel
 
 SHIFTS = np.linspace(-0.2, 0.2, 9)  # of a window: how differently the takes may have been cut
 ALIGNMENTS = 3
-SHARE, LEEWAY = 0.75, 0.16  # a gesture fires if its mismatch is within LEEWAY of what SHARE of the stand-ins reach
+SHARE, LEEWAY = 0.75, 0.14  # a gesture fires if its mismatch is within LEEWAY of what SHARE of the stand-ins reach
+LEAST_TAKES = 3  # of each way
 MOST_CASES = 100  # of a class
 
 
@@ -29,14 +31,31 @@ def _mismatch(seen: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     return (((seen - shapes) ** 2).sum(-1) + 1) / ((seen**2).sum(-1) + (shapes**2).sum(-1) + 1)
 
 
-def _row(takes: np.ndarray, varied: np.ndarray, origins: np.ndarray) -> list[float]:
-    """The least likeness and the outline of one class. `origins` numbers the take behind each varied window."""
-    aligned = takes[len(SHIFTS) // 2]
+def _two_ways(takes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each take's outline, shifted to fit, and which of two ways it is made in. One way needs no second."""
+    every, aligned = np.arange(takes.shape[1]), takes[len(SHIFTS) // 2]
     for _ in range(ALIGNMENTS):
-        aligned = takes[_mismatch(takes, aligned.mean(0)).argmin(0), np.arange(len(aligned))]
-    others = (aligned.sum(0) - aligned) / (len(aligned) - 1) if len(aligned) > 1 else aligned
-    reached = np.quantile(_mismatch(varied[::2], others[origins]).min(0), SHARE)
-    return [64 - 64 * np.log2(min(reached + LEEWAY, 1)), *aligned.mean(0)]
+        aligned = takes[_mismatch(takes, aligned.mean(0)).argmin(0), every]
+    centred = aligned - aligned.mean(0)
+    ways = (np.linalg.eigh(centred @ centred.T)[1][:, -1] > 0).astype(int)
+    parted = aligned
+    for _ in range(ALIGNMENTS):
+        if np.bincount(ways, minlength=WAYS).min() < LEAST_TAKES:
+            return aligned, 0 * ways
+        mismatches = np.array([_mismatch(takes, parted[ways == way].mean(0)) for way in range(WAYS)])
+        parted, ways = takes[mismatches.min(0).argmin(0), every], mismatches.min(1).argmin(0)
+    return (parted, ways) if np.bincount(ways, minlength=WAYS).min() >= LEAST_TAKES else (aligned, 0 * ways)
+
+
+def _row(takes: np.ndarray, varied: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    """The least likeness and the outlines of one class. `origins` numbers the take behind each varied window."""
+    aligned, ways = _two_ways(takes)
+    members = np.array([ways == way % (ways.max() + 1) for way in range(WAYS)], np.float32)
+    sums, sizes = members @ aligned, members.sum(1, keepdims=True)
+    own = members[:, origins, None] * (sizes[:, None] > 1)  # a stand-in is judged without its own take
+    others = (sums[:, None] - own * aligned[origins]) / (sizes[:, None] - own)
+    reached = np.quantile(_mismatch(varied[::2, None], others).min((0, 1)), SHARE)
+    return np.append(64 - 64 * np.log2(min(reached + LEEWAY, 1)), sums / sizes)
 
 
 def shapes_field(
