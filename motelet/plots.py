@@ -170,7 +170,9 @@ def tree(model: IntegerClassifier, X: ArrayLike, y: ArrayLike, node: int = 1) ->
     return trees.Outline(trees.Traffic(study), _numbered(range(len(study.anatomy.features)), node, "node")).figure()
 
 
-def timeline(model: IntegerClassifier, recording: Recording, start_s: float = 0, end_s: float = math.inf) -> Figure:
+def timeline(
+    model: IntegerClassifier, recording: Recording, start_s: float = -math.inf, end_s: float = math.inf
+) -> Figure:
     """The labels of one of `read_recordings`' results against the events that firmware would report."""
     integer = _integer_model(model)
     line = timelines.Timeline.of(integer, list(segments(recording, integer.spec))).between(start_s, end_s)

@@ -90,7 +90,7 @@ class Surface:
 
     def __init__(self, figure: Figure, top: float) -> None:
         self.figure = figure
-        corner = ScaledTranslation(0, 1, figure.transFigure)
+        corner = ScaledTranslation(0, 1, figure.transFigure)  # type: ignore[arg-type]
         self._inches = Affine2D().translate(0, top).scale(1, -1) + figure.dpi_scale_trans + corner
 
     def line(self, x: Any, y: Any, **style: Any) -> None:
@@ -112,7 +112,8 @@ class Surface:
 class Canvas:
     def __init__(self, title: str, width: float = WIDTH) -> None:
         self.width = width
-        self.figure = Picture((self.width, 1), facecolor="white", layout="none")
+        self.figure = Picture((self.width, 1), facecolor="white")
+        self.figure.set_layout_engine("none")
         self.figure.set_label(printable(title))
         self._placed: list[tuple[Axes, float, float, float, float]] = []
         self._height = 0.04
@@ -164,10 +165,10 @@ class Canvas:
         added[0].set_ylabel(y, size=FONT, color=MUTED, labelpad=2)
         return added
 
-    def panel(self, height: float, x: str = "", y: str = "", **margins: float) -> Axes:
+    def panel(self, height: float, x: str = "", y: str = "", **margins: Any) -> Axes:
         return self.panels(1, height, x, y, **margins)[0]
 
-    def rows(self, names: Sequence[object], pitch: float, x: str = "", **margins: float) -> Axes:
+    def rows(self, names: Sequence[object], pitch: float, x: str = "", **margins: Any) -> Axes:
         """Axes with a named row at each whole number, from the top down."""
         left = self.margin_for(names)
         axes = self.panel(pitch * len(names), x, left=left, **margins)
@@ -200,7 +201,8 @@ class Canvas:
 
     def legend(self, entries: Sequence[tuple[object, dict[str, Any]]]) -> None:
         """Each entry is a name and the style of a line. Drawn here, for matplotlib's would hide a name like `_x`."""
-        x, line, placed = 0.12, 0, []
+        x, line = 0.12, 0
+        placed: list[tuple[float, float, str, dict[str, Any]]] = []
         for name, style in entries[:MOST_IN_LEGEND]:
             text = literal(name, 40)
             width = 0.3 + LETTER * _letters(text)

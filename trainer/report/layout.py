@@ -4,7 +4,7 @@ import base64
 import io
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,7 +70,7 @@ class Card:
 
 
 def card(figure: Figure, *caption: str, points: Sequence[str] = (), wide: Figure | None = None) -> Card:
-    return Card(Image.of(figure), caption, points, wide and Image.of(wide))
+    return Card(Image.of(figure), caption, points, Image.of(wide) if wide else None)
 
 
 def spanning(columns: int) -> float:
@@ -93,7 +93,7 @@ class Section:
     text: str
     cards: Sequence[Card] = ()
     tables: Sequence[Table] = ()
-    more: dict[str, Sequence[Card]] = field(default_factory=dict)  # folded away, under these titles
+    more: Mapping[str, Sequence[Card]] = field(default_factory=dict)  # folded away, under these titles
 
 
 def _shown(value: object) -> str:

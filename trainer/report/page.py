@@ -104,7 +104,9 @@ def _place(windows: Windows, case: int, recording: Recording) -> str:
     place = [_short(windows.file[case])]
     if recording.kind != "stream":
         place.append(f"case {np.count_nonzero(windows.recording[: case + 1] == windows.recording[case])}")
-    elif not np.isnan(windows.start_s[case]):
+    elif np.isnan(windows.start_s[case]):
+        place.append(f"from sample {windows.start[case]:,} of a take")
+    else:
         place.append(f"{windows.start_s[case]:,.1f} to {windows.end_s[case]:,.1f} s")
     if windows.wearers is not None and windows.wearers[case] is not None:
         place.append(f"wearer {windows.wearers[case]}")

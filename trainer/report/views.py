@@ -13,7 +13,7 @@ from trainer.report.study import Study
 
 LARGE_SHAPELETS, SHEET = 9, 18
 SHEET_BYTES = 1_800_000  # of the page; some 400 shapelets
-FEATURE_CARDS, MOST_CENTRE_CARDS, MOST_OUTLINES = 5, 24, 6
+FEATURE_CARDS, MOST_CENTRE_CARDS, MOST_OUTLINES = 5, 40, 6
 
 
 def _sheets(study: Study, start: int) -> list[Card]:
@@ -98,18 +98,24 @@ def _olpp(study: Study) -> Section:
     return Section("Projection and words", text, [card(figure) for figure in figures], [table])
 
 
-def _kfcm(study: Study) -> Section:
-    wanted = [(label, group) for group in study.signals.groups for label in range(len(study.model.labels))]
+def _centres(study: Study) -> Section:
+    classes = len(study.model.labels)
+    wanted = [(label, group) for group in study.signals.groups for label in range(classes)]
     text = (
-        "Each class has a few centres, which are typical shapes with level and size removed. A window is shared out "
-        "among all centres by how near it comes to each, and the class that holds the most wins. Each centre says "
-        "which share of its class's windows it is the nearest to."
+        "Each class has a few centres: typical shapes of a whole window, with each channel's level and size removed. "
+        "Above each is the share of its class's windows that lie nearer to it than to the class's other centres."
     )
-    cards = [card(kfcm.memberships(study)), card(kfcm.own_membership(study))]
-    centres, first = [card(kfcm.centres(study, *each)) for each in wanted[:MOST_CENTRE_CARDS]], len(study.model.labels)
-    text += " Only the first are shown; motelet.plots draws any." if len(centres) < len(wanted) else ""
-    more = {"The same centres on the other channels": centres[first:]}
-    return Section("Centres and memberships", text, cards + centres[:first], more=more)
+    text += " Only the first are shown; motelet.plots draws any." if len(wanted) > MOST_CENTRE_CARDS else ""
+    cards, shown = [card(kfcm.centres(study, *each)) for each in wanted[:MOST_CENTRE_CARDS]], min(classes, 12)
+    return Section("Centres", text, cards[:shown], more={"Further classes and channels": cards[shown:]})
+
+
+def _memberships(study: Study) -> Section:
+    text = (
+        "A window is shared out among all centres by how near it comes to each, and the class that holds the most "
+        "wins. In the first picture each thin line is a window, darker where it belongs more."
+    )
+    return Section("Memberships", text, [card(kfcm.memberships(study)), card(kfcm.own_membership(study))])
 
 
 def _tree(study: Study) -> Section:
@@ -129,7 +135,12 @@ def _tree(study: Study) -> Section:
 
 def method_sections(study: Study) -> list[Section]:
     decision = study.anatomy.decision
-    view = {"lookup": _olpp, "membership": _kfcm, "tree": _tree}.get(decision.stage)
-    if view or ramp_behind(decision):
-        return [(view or _compact)(study), *_shapelets(study)]
+    if decision.stage == "membership":
+        return [_centres(study), _memberships(study)]
+    if decision.stage == "lookup":
+        return [_olpp(study)]
+    if decision.stage == "tree":
+        return [_tree(study), *_shapelets(study)]
+    if ramp_behind(decision):
+        return [_compact(study), *_shapelets(study)]
     return [*_shapelets(study), _nsds(study)]

@@ -23,7 +23,7 @@ VIEWS = {
     "compact": ["Features"],
     "nsds": ["Shapelets", "Distance space"],
     "olpp": ["Projection and words"],
-    "kfcm": ["Centres and memberships"],
+    "kfcm": ["Centres", "Memberships"],
     "tree": ["The tree", "Shapelets"],
     "incremental-tree": ["The tree", "Shapelets"],
 }

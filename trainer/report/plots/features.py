@@ -1,5 +1,7 @@
 """How the classes lie along features, and in the planes of two."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -20,8 +22,11 @@ from trainer.report.separation import best_plane, pair_plane
 from trainer.report.study import Study
 
 _PAIR_DOTS, _RINGS = 100, 12  # of each class
-_SIDES = {"color": "#7a5cc2", "alpha": 0.65}, {"color": "#b5a400", "alpha": 0.65, "marker": "s"}
-_RING = {"markersize": 5, "markeredgecolor": INK, "markeredgewidth": 0.9, "alpha": 1}
+_SIDES: tuple[dict[str, Any], ...] = (
+    {"color": "#7a5cc2", "alpha": 0.65},
+    {"color": "#b5a400", "alpha": 0.65, "marker": "s"},
+)
+_RING: dict[str, Any] = {"markersize": 5, "markeredgecolor": INK, "markeredgewidth": 0.9, "alpha": 1}
 
 
 def feature_by_class(study: Study, feature: Feature) -> Figure:

@@ -47,7 +47,9 @@ def memberships(study: Study) -> Figure:
     """A thin line for each of some windows, shaded by its membership of each class."""
     shares, labels = _shares(study), study.present[:MOST_CONFUSED]
     held = np.sort(np.argsort(-shares[np.isin(study.sample_truth, labels)].sum(0))[:MOST_CONFUSED])
-    canvas = Canvas("Memberships, window by window")
+    canvas = Canvas(
+        "Memberships" + (f" of the first {len(labels)} classes" if len(labels) < len(study.present) else "")
+    )
     rows, columns = ([study.names[label] for label in some] for some in (labels, held))
     axes = canvas.grid(rows, columns, min(0.5, 2.8 / len(labels)), "rows: true class; columns: centres' class")
     for row, label in enumerate(labels):

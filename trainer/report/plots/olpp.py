@@ -1,5 +1,7 @@
 """OLPP's projection, breakpoints and words."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -13,7 +15,7 @@ from trainer.report.plots.scores import MOST_CONFUSED
 from trainer.report.study import Study
 
 _WORDS_A_CLASS = 24
-_RULE = {"color": FAINT, "linewidth": 0.6, "zorder": 0}
+_RULE: dict[str, Any] = {"color": FAINT, "linewidth": 0.6, "zorder": 0}
 
 
 def _symbolise(study: Study) -> Node:

@@ -62,9 +62,8 @@ def strips(canvas: Canvas, study: Study, values: np.ndarray, x: str, most: int =
     for row, label in enumerate(labels):
         some = own[label][:_STRIP_DOTS]
         axes.plot(some, row + jitter[: len(some)], alpha=0.7, **dots(label))
-    axes.vlines(
-        [np.median(own[label]) for label in labels], *np.add.outer([-0.38, 0.38], range(len(labels))), INK, lw=1
-    )
+    rows = np.arange(len(labels))
+    axes.vlines([np.median(own[label]) for label in labels], rows - 0.38, rows + 0.38, INK, linewidth=1)
     return axes
 
 
@@ -77,6 +76,6 @@ def scatter(canvas: Canvas, study: Study, points: np.ndarray, x: str, y: str) ->
         canvas.legend([(study.names[label], dots(label, 5)) for label in study.present.tolist()])
     elif len(study.present) <= _MOST_NAMED:
         for label in study.present:
-            middle = np.median(points[study.sample_truth == label], axis=0)
-            axes.text(*middle, literal(study.names[label], 14), size=SMALL, color=INK, ha="center", clip_on=True)
+            across, up = np.median(points[study.sample_truth == label], axis=0)
+            axes.text(across, up, literal(study.names[label], 14), size=SMALL, color=INK, ha="center", clip_on=True)
     return axes

@@ -58,7 +58,7 @@ class Timeline:
     def agreement(self) -> float:
         """The share of labelled time in which an event of that class is under way."""
         labelled = self.truth >= 0
-        return np.count_nonzero(labelled & (self.reported == self.truth)) / max(np.count_nonzero(labelled), 1)
+        return float(np.sum(labelled & (self.reported == self.truth)) / (labelled.sum() or 1))
 
 
 def _cover(line: Timeline, columns: np.ndarray, classes: np.ndarray, where: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def _cover(line: Timeline, columns: np.ndarray, classes: np.ndarray, where: np.n
 
 
 def _painted(under: np.ndarray, covers: list[np.ndarray], shades: list[str]) -> np.ndarray:
-    whole = sum(covers)[:, :, None]  # type: ignore[index]
+    whole = np.sum(covers, axis=0)[:, :, None]
     mixed = np.stack(covers, -1) @ [to_rgb(shade) for shade in shades] / np.maximum(whole, 1e-9)
     opacity = np.where(whole > 0, _FAINTEST + (1 - _FAINTEST) * whole, 0)
     return opacity * mixed + (1 - opacity) * under
@@ -88,7 +88,7 @@ def timeline(model: IntegerModel, line: Timeline, title: str, inches: float = WI
     lanes = np.sort(np.argsort(-busy, kind="stable")[: np.clip(np.count_nonzero(busy), 1, _MOST_LANES)])
     names = [numbered("class", line.names[lane]) for lane in lanes]
 
-    canvas, span = Canvas(title, inches), line.seconds[[0, -1]] / size
+    canvas, span = Canvas(title, inches), (line.seconds[0] / size, line.seconds[-1] / size)
     group = signals.group_of(model.used_channels[0])
     axes = canvas.panel(0.6, y=group_label(signals, group), left=canvas.margin_for(names), below=0.02)
     used, starts = np.unique(columns, return_index=True)

@@ -64,7 +64,8 @@ class Outline:
 
     def __init__(self, traffic: Traffic, root: int = 0) -> None:
         self.traffic, self.study, self.root = traffic, traffic.study, root
-        closed, self._opened = {root: 0}, set()  # by depth
+        self._opened: set[int] = set()
+        closed = {root: 0}  # each with its depth
         while len(self._opened) < FORKS_A_FIGURE and (shallow := [at for at in closed if closed[at] < _DEEPEST]):
             at = max(shallow, key=traffic.count)
             fork, depth = traffic.forks[at], closed.pop(at)
