@@ -37,7 +37,9 @@ class Learner:
         self._classes = len(model.labels)
         self._width = width = self._halved + dimensions
         weights = 8 + 2 * self._classes * dimensions
-        self._lens = array("h", iter(array("b", block[weights:])))
+        self._lens = array("h", range(len(block) - weights))  # a range has a length, so this allocates once
+        for i in range(len(self._lens)):
+            self._lens[i] = (block[weights + i] ^ 128) - 128
         self._project = (viper("lens") or borrow("stages.project")).run
         self._nearest = program.kernels[-1]
         # The cells are the description, then a decision, then a copy of what the lens reads.

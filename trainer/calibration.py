@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 CASES, CASES_FOR_SLOW_MODELS, CASES_FOR_MEMORISERS = 2000, 500, 200
 MOST_COPIES = 20
 SHARE = 0.99  # of the stand-ins fall inside each limit; real wearers stray further
-ROUGHER, SMOOTHER, LOUDER = 12, 48, 24  # beyond those, in 64ths of a doubling
+ROUGHER, SMOOTHER, LOUDER = 8, 48, 20  # beyond those, in 64ths of a doubling
 SCARCITY = 150  # the same units: what a class of one window is allowed beyond that, shrinking by the root of its size
 OVERFIT = 700  # and more, shrinking by its size: a model fitted to a few windows holds their copies too close
 OWN_SHARE = 0.6  # of a class's distance limit; the rest follows the other classes
