@@ -58,7 +58,7 @@ def _heads(rng: np.random.Generator) -> Iterator[Node]:
         weights = rng.integers(-top, top, (rows, width))
         weights[0, 0] = top
         yield stages.project(cells(width), weights, 8 + top.bit_length() // 2)
-    for rows, width in product((2, 7, 30), (1, 4, 16, 32, 33, 35, 64, 203)):
+    for rows, width in product((2, 7, 30), (1, 2, 4, 7, 16, 31, 32, 33, 35, 64, 203)):
         for points in (motion(rng, rows, width), _closing_in(rows, width), 60 * _closing_in(rows, width) + 100):
             yield stages.nearest(cells(width), points.clip(-2047, 2047), np.arange(rows))
     for voters in (2, 3, 6, 12, 45):

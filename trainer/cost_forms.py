@@ -22,7 +22,8 @@ def _bits(stage: Stage) -> int:
 
 def _condition(stage: Stage) -> Form:
     _, channels, group, *_ = stage.params
-    reach = "near" if channels * group < 128 else "far"  # whether offsets fit in one instruction
+    # The longer a step's offsets, the more instructions Thumb takes to reach them.
+    reach = "far" if channels * group >= 128 else "near" if channels * (group - 1) >= 32 else "close"
     if group > 8:
         return Form(f"condition many {reach}", (1, stage.out.size, stage.out.size * group))
     return Form(f"condition {group} {reach}", (1, stage.out.size))
@@ -49,7 +50,8 @@ def _project(stage: Stage) -> Form:
 
 def _nearest(stage: Stage) -> Form:
     rows, width = stage.params[0], stage.inputs[0].size
-    return Form(f"nearest {_bits(stage) if width <= 32 else 'long'}", (1, rows, rows * width))
+    terms = 1, rows, rows * width, rows * (width % 2)
+    return Form(f"nearest {_bits(stage) if width <= 32 else 'long'}", terms)
 
 
 def _lookup(stage: Stage) -> Form:
