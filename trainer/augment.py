@@ -14,6 +14,7 @@ TURN_TAIL = 0.6  # most straps sit nearly alike and a few far off, so a turn's s
 STRENGTH = 0.07
 TEMPO = 0.1
 SHIFT = 0.05  # of the window
+WARP, WARP_KNOTS = 0.015, 4  # typical, as a share of the window, at so many points along it
 
 
 @compiled
@@ -59,3 +60,12 @@ def vary(counts: np.ndarray, cases: np.ndarray, sensors: Sequence[Sensor], rng: 
     zeros = np.array([found.zero for found in channel_ranges(counts[:: max(1, len(counts) // 1000)], sensors)])
     axes = np.array(sensors, np.int64).reshape(-1, 3)
     return _vary(interleave(counts), cases, axes, zeros, np.ascontiguousarray(turns), ways).transpose(0, 2, 1)
+
+
+def warp(counts: np.ndarray, cases: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The given cases, each running a little early here and late there. For series that cannot be turned."""
+    samples = counts.shape[2]
+    time, knots = np.arange(samples), np.linspace(0, samples - 1, WARP_KNOTS)
+    tents = np.array([np.interp(time, knots, peak) for peak in np.eye(WARP_KNOTS)])
+    at = np.rint(time + rng.normal(0, WARP * samples, (len(cases), WARP_KNOTS)) @ tents).clip(0, samples - 1)
+    return np.take_along_axis(counts[cases], at.astype(int)[:, None], 2)

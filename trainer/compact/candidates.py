@@ -16,6 +16,7 @@ NOISE = 3  # counts of a signal; motion below this is not told from rest
 SHORTEST_LEVEL = 12
 LAGS = (1, 2, 3, 4, 6, 8, 11)
 FILTERS = ((-1, 2, -1), (2, -1, -1), (-1, -1, 2), (1, 0, -1))
+FILTERED_TWICE = 0.3
 SHAPELET_LENGTHS = (3, 5, 7)
 MOST_SIGNALS = 48  # beyond this many at a level, only the means of all are sure to be candidates
 JOLTS = 0.002  # the share of a sensor's samples that may clip at each end
@@ -23,7 +24,7 @@ EXAMPLES = 300  # windows that shapelets and levels are taken from
 
 # How many of each kind are drawn. Motion mostly repeats, so it is measured over the whole window.
 MOTION_MIX = {"statistic": 1200, "correlation": 1800, "shapelet": 200}
-SERIES_MIX = {"statistic": 700, "correlation": 300, "filter": 300, "shapelet": 1000}
+SERIES_MIX = {"statistic": 600, "correlation": 100, "filter": 400, "shapelet": 1000}
 MOTION_PARTS, SERIES_PARTS = 0.0, 0.5
 
 
@@ -102,6 +103,12 @@ class _Drawer:
     def _dilation(self, size: int, taps: int) -> int:
         return int(((size - 1) / (taps - 1)) ** self.random.random())
 
+    def _filtered(self, signal: Node, example: np.ndarray) -> tuple[Node, np.ndarray]:
+        weights, dilation = self.random.choice(FILTERS), self._dilation(signal.size, 3)
+        filtered = stages.filtered(signal, weights, dilation)
+        taps = (weight * example[tap * dilation :][: filtered.size] for tap, weight in enumerate(weights))
+        return filtered, np.sum(list(taps), axis=0) >> filtered.params[1]
+
     def statistic(self) -> list[Node]:
         whole = self._signal()
         start, size = self._stretch(whole.size)
@@ -132,16 +139,16 @@ class _Drawer:
         return [stages.correlation(part(first, start + lag, size), part(second, start, size), floor)]
 
     def filter(self) -> list[Node]:
-        """How often a filtered signal is above each of a few levels."""
+        """A filtered signal's extremes, and how often it is above each of a few levels."""
         signal = self._signal()
-        weights, dilation = self.random.choice(FILTERS), self._dilation(signal.size, 3)
-        filtered = stages.filtered(signal, weights, dilation)
-        features = []
+        signal, example = self._filtered(signal, self._example(signal).astype(int))
+        if signal.size >= SHORTEST_LEVEL and self.random.random() < FILTERED_TWICE:
+            signal, example = self._filtered(signal, example)
+        features = [extreme(part(signal, *self._stretch(signal.size))) for extreme in (stages.minimum, stages.maximum)]
         for _ in range(4):
-            start, size = self._stretch(filtered.size)
-            taps = self._example(signal)[start + self.random.randrange(size) :: dilation][:3]
-            level = int(taps @ weights) >> filtered.params[1]
-            features.append(stages.above_level(part(filtered, start, size), level))
+            start, size = self._stretch(signal.size)
+            level = int(example[start + self.random.randrange(size)])
+            features.append(stages.above_level(part(signal, start, size), level))
         return features
 
     def shapelet(self) -> list[Node]:

@@ -10,9 +10,9 @@ from trainer.integer import stages
 from trainer.integer.engine import evaluate
 from trainer.integer.graph import Node
 
-PENALTY, PENALTY_CASES = 3e-3, 0.5  # ridge: the first, plus the second over the number of cases
+PENALTY, PENALTY_CASES = 3e-3, 1.5  # ridge: the first, plus the second over the number of cases
 PULL = 0.1  # draws each case to its own prototype, so that distance from it means something
-ROUNDS = 80
+ROUNDS = 45
 # All weights share one 8-bit scale. A ramp that hardly moves would take a huge weight, and round the rest to nothing.
 LEAST_DEVIATION = 100
 HEADROOM = 2  # unfamiliar motion may land this many times farther out than any in training before it is clamped

@@ -11,6 +11,8 @@ from trainer.integer.graph import Join, Node, Slice, Value
 
 SHARED = 0.5  # of the price of a signal or function is put on its first user, since others will use it too
 _FEATURE_COST = (400, 40)  # typical instructions and flash, to guess how many features are still to come
+# Laying a model out is slow, so while a purchase leaves this much, only one in so many is checked that way.
+ROOMY, AUDIT_EVERY = Budget(300, 200, 40), 16
 
 
 def _nodes(value: Value) -> Iterator[Node]:
@@ -26,7 +28,7 @@ def _nodes(value: Value) -> Iterator[Node]:
 
 
 class Ledger:
-    """Prices are quick sums over what is not yet paid for. A purchase is checked against the whole model's cost."""
+    """Prices are quick sums over what is not yet paid for. Near a limit, the whole model's cost decides."""
 
     def __init__(self, pool: Sequence[Node], plan: Plan, budget: Budget) -> None:
         self.pool, self.plan, self.budget = pool, plan, budget
@@ -57,6 +59,7 @@ class Ledger:
         self.is_signal = np.array([isinstance(item, Node) and item.size > 1 for item in items])
         self.allowed = np.ones(len(pool), bool)
         self.ramps_allowed = True
+        self.read_together: set[bytes] = set()  # the signals of each feature bought
         self.spent = plan.bare_cost()
         self.left = np.subtract(budget, self.spent)[:2] + self._extra()[0]
 
@@ -75,33 +78,49 @@ class Ledger:
     def buy(self, index: int) -> bool:
         """Add a candidate and its ramp if they fit. If not, rule it out with those that would fail as it did."""
         self.allowed[index] = False
-        cost = self.plan.cost([*self.features, self.pool[index]], self.ramps + 1)
+        feature = self.pool[index]
         needed = self.needs.indices[self.needs.indptr[index] : self.needs.indptr[index + 1]]
+        signals = needed[self.is_signal[needed]]
+        new = signals.tobytes() not in self.read_together
+        cells = sum(node.size for node in set(_nodes(feature))) if new else 1
+        cost = self._cost([*self.features, feature], self.unpaid[needed].sum(0), cells)
         over = np.greater(cost, self.budget)[:2]
         if over.any():
             extra = self._extra()[:, over]
             self.allowed &= (extra < extra[index]).all(1) | (not self.features)
             return False
-        if cost.ram + self._ram_to_keep(cost) > self.budget.ram:
-            signals = np.zeros(len(self.unpaid))
-            signals[needed] = self.is_signal[needed]
-            self.allowed &= (self.needs @ signals < signals.sum()) | (not self.features)
+        if cost.ram + self._ram_to_keep(cost.ram - self.spent.ram) > self.budget.ram:
+            self.allowed &= (self.needs[:, signals].sum(1) < len(signals)) | (not self.features)
             return False
-        self.features.append(self.pool[index])
+        self.features.append(feature)
+        self.read_together.add(signals.tobytes())
         self.unpaid[needed] = 0
         self._pay(cost)
         return True
 
     def buy_ramp(self) -> bool:
-        cost = self.plan.cost(self.features, self.ramps + 1)
+        cost = self._cost(self.features, np.zeros(2), 0)
         self.ramps_allowed = bool(np.less_equal(cost, self.budget).all())
         if self.ramps_allowed:
             self._pay(cost)
         return self.ramps_allowed
 
-    def _ram_to_keep(self, cost: Budget) -> float:
+    def fits(self, features: int, ramps: int) -> bool:
+        """Whether the model of the first few purchases keeps to the budget, by its whole cost."""
+        return bool(np.less_equal(self.plan.cost(self.features[:features], ramps), self.budget).all())
+
+    def _cost(self, features: Sequence[Node], extra: np.ndarray, cells: int) -> Budget:
+        """With one more ramp, the `extra` instructions and flash, and at most `cells` more for the features."""
+        ram = 2 * (cells + 1)
+        guess = np.add(self.spent, (*(extra + self.ramp_cost), ram))
+        room = np.subtract(self.budget, guess) - (0, 0, self._ram_to_keep(ram))
+        if self.ramps % AUDIT_EVERY and (room > ROOMY).all():
+            return Budget(*guess)
+        return self.plan.cost(features, self.ramps + 1)
+
+    def _ram_to_keep(self, growth: float) -> float:
         """Every feature takes a cell, so signals may not take the room of those still to come."""
-        if not self.features or cost.ram <= self.spent.ram + 4:
+        if not self.features or growth <= 4:
             return 0
         cells = (self.budget.ram - 2 * np.prod(self.plan.shape)) / 2
         return 2 * min(*(self.left / _FEATURE_COST), cells / 6)

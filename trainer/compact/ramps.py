@@ -35,7 +35,12 @@ def hinges(whole: Ramp, values: np.ndarray) -> list[Ramp]:
     ]
 
 
+def features_of(ramps: Sequence[Ramp]) -> int:
+    """How many of the first features these read."""
+    return max(ramp.feature for ramp in ramps) + 1
+
+
 def ramp_stage(features: Sequence[Node], ramps: Sequence[Ramp]) -> Node:
     sources, low, high = np.array(ramps).T
     gains = np.minimum(2 * TOP * 256 / np.maximum(high - low, 1), 32767)
-    return stages.ramp(join(features), sources, np.rint((low + high) / 2), np.rint(gains))
+    return stages.ramp(join(features[: features_of(ramps)]), sources, np.rint((low + high) / 2), np.rint(gains))

@@ -1,13 +1,14 @@
-"""The windows that one step of training learns from: a fair draw from each class, varied if they are motion."""
+"""The windows that one step of training learns from: a fair draw from each class, with varied copies."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from trainer.augment import vary
+from trainer.augment import vary, warp
 from trainer.estimator import Examples
 
 MOST_COPIES = 20  # of one window; more teach nothing new
+SERIES_CASES, SERIES_COPIES = 1000, 10  # fewer series than the first get warped copies, up to the second of each
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,14 @@ def draw(classes: np.ndarray, count: int, repeat: bool, rng: np.random.Generator
 
 def sample_of(examples: Examples, count: int, rng: np.random.Generator) -> Sample:
     """Up to about `count` windows."""
-    motion = bool(examples.sensors)
-    cases = draw(examples.classes, min(count, MOST_COPIES * len(examples.classes)), motion, rng)
-    counts = vary(examples.counts, cases, examples.sensors, rng) if motion else examples.counts[cases]
+    known = len(examples.classes)
+    cases = draw(examples.classes, min(count, MOST_COPIES * known), bool(examples.sensors), rng)
+    if examples.sensors:
+        counts = vary(examples.counts, cases, examples.sensors, rng)
+    else:
+        copies = draw(examples.classes, max(min(SERIES_CASES, SERIES_COPIES * known) - len(cases), 0), True, rng)
+        counts = np.concatenate([examples.counts[cases], warp(examples.counts, copies, rng)])
+        cases = np.concatenate([cases, copies])
     classes = examples.classes[cases]
     weights = (class_shares(examples.classes) / np.bincount(classes))[classes]
     return Sample(counts, classes, weights.astype(np.float32), len(set(cases)))
