@@ -168,8 +168,11 @@ class IntegerClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         training = {"params": params, "fingerprint": fingerprint(examples.counts, examples.scaling)} | self._remember()
         stored = _plain(labels.tolist())
         model = IntegerModel.build(decision, self.method, stored, examples.spec, examples.scaling, training)
-        self.model_ = calibrated(model, examples)
+        self.model_ = self._calibrated(model, examples)
         self.classes_ = labels
+
+    def _calibrated(self, model: IntegerModel, examples: Examples) -> IntegerModel:
+        return calibrated(model, examples)
 
     def _counts(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "model_")

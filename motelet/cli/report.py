@@ -1,5 +1,6 @@
 """`motelet report`."""
 
+import gc
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -53,6 +54,7 @@ def report(
         from trainer.files import write_files
         from trainer.report.page import page, provenance
 
+        gc.freeze()  # figures leave cycles, and each collection would walk all that numba and matplotlib imported
         overlap = training_overlap(model, model.counts(windows.X))
         html = page(model, model_path.name, recordings, windows, overlap, cpu)
     write_files({output: html})

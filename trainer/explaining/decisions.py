@@ -48,11 +48,11 @@ class Explanation:
         """The first reasons, each after its share of all the weight. A path is given whole."""
         if self.is_path:
             return [reason.text for reason in self.reasons]
-        whole = sum(abs(reason.weight) for reason in self.reasons)
-        entries = [(reason.weight, reason.text) for reason in self.reasons if reason.weight]
+        whole = sum(abs(reason.weight) for reason in self.reasons) or 1
+        entries = [(reason.weight / whole, reason.text) for reason in self.reasons]
         if len(rest := entries[most:]) > 1:
-            entries[most:] = [(sum(weight for weight, _ in rest), f"the other {len(rest)}, on balance")]
-        return [f"{weight / whole:+4.0%}  {text}" for weight, text in entries]
+            entries[most:] = [(sum(share for share, _ in rest), f"the other {len(rest)}, on balance")]
+        return [f"{share:+4.0%}  {text}" for share, text in entries if round(share, 2)]
 
     def headline(self) -> str:
         rather = "" if self.rival is None else f", rather than {numbered('class', self.rival)}"

@@ -88,7 +88,7 @@ def _confused(study: Study) -> Section:
     text = (
         "For the pairs that are confused most: a typical window of each class, and the two features that part them "
         "best, with some of the mistakes ringed. The share that a feature sorts is that of its best threshold on a "
-        "sample of these windows; 50% is chance."
+        "sample of these windows; 50% is chance, and the best of many features passes 60% by luck alone."
     )
     title = "Every confused pair" if len(rows) == len(study.pairs) else f"The {len(rows)} most confused pairs"
     table = Table(title, ["classes", "what parts them best", "mistakes", "sorts"], rows, 2)

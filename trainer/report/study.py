@@ -107,11 +107,18 @@ class Study:
         barred = label is not None and self.sample_truth != label
         return int(self.sample[np.where(barred, np.inf, self.values_of(feature)).argmin()])
 
+    @cached_property
+    def _looks(self) -> np.ndarray:
+        """Each sampled window's level and spread in every channel."""
+        some = self.counts[self.sample].astype(np.float32)
+        return np.hstack([some.mean(2), some.std(2)])
+
     def typical(self, label: int) -> int:
-        """The sampled window of a class whose features are most ordinary for it."""
-        own = self.sample_truth == label
-        strays = np.abs(self.values[own] - np.median(self.values[own], axis=0)) / (self.values.std(0) + 1e-30)
-        return int(self.sample[own][strays.sum(1).argmin()])
+        """The sampled window of a class that is most ordinary for it, to the model and to the eye."""
+        own, strays = self.sample_truth == label, 0
+        for values in (self.values[own], self._looks[own]):
+            strays += np.mean(np.abs(values - np.median(values, axis=0)) / (values.std(0) + 1e-9), axis=1)
+        return int(self.sample[own][np.argmin(strays)])
 
     @cached_property
     def pairs(self) -> list[Pair]:

@@ -24,7 +24,7 @@ def test_it_names_the_devices_answer_and_the_values_that_transform_gives(method)
         assert why.reasons
         assert all(reason.value == by_name[reason.feature] for reason in why.reasons)
         assert str(why).startswith(label)
-        assert why.lines()[0].endswith(why.reasons[0].text) or not why.reasons[0].weight
+        assert why.reasons[0].text in str(why)
 
 
 @pytest.mark.parametrize(("method", "channels"), [("compact", 3), ("olpp", 3), ("nsds", 1)])
