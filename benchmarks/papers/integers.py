@@ -28,10 +28,11 @@ def twins(args: Namespace) -> None:
 def devices(args: Namespace) -> None:
     """`data` is one .npz file with wearers, a third of whom are held out."""
     split = wearer_splits(args.data)[0]
-    some = np.random.default_rng(0).choice(len(split.X_test), 5, replace=False)
+    some = np.random.default_rng(0).choice(len(split.X_test), 20, replace=False)
     print("method, accuracy, seconds to fit; then for each core, mean instructions, flash and RAM")
     for method in args.only or METHODS:
         classifier = classifier_class(method)(random_state=0)
+        classifier.fit(split.X[::50], split.y[::50])  # warms up
         taken = seconds(classifier.fit, split.X, split.y, split.wearers)
         model = classifier.model_
         costs = [cortex.measure(model, model.counts(split.X_test[some]), cpu) for cpu in CPUS]

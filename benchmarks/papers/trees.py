@@ -8,8 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.papers.harness import archive, run, scores, seconds, show
+from benchmarks.papers.harness import archive, compare, run, scores, seconds, show
 from motelet import IncrementalShapeletTreeClassifier, ShapeletTreeClassifier
+
+
+def accuracy(args: Namespace) -> None:
+    sets = archive(args)
+    models = {f"ties to the {ties}": ShapeletTreeClassifier(ties=ties) for ties in ("clearest", "shortest")}
+    compare({name: scores(model, sets, args.seeds)[:, 0] for name, model in models.items()})
 
 
 def speedups(args: Namespace) -> None:
@@ -68,4 +74,11 @@ def peer(args: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run(__doc__, speedups, incremental, peer, python="for `peer`: the Python of an environment that has wildboar")
+    run(
+        __doc__,
+        accuracy,
+        speedups,
+        incremental,
+        peer,
+        python="for `peer`: the Python of an environment that has wildboar",
+    )

@@ -21,6 +21,8 @@ def case(name):
         return every_stage(), hard_windows()
     X, y = watch_windows()
     classifier = classifier_class(name)(random_state=0)
+    if name == "nsds":  # or the interpreters would take minutes
+        classifier.set_params(max_bytes=2000)
     if name == "incremental-tree":  # its last classes come later
         classifier.partial_fit(X[:24:2], y[:24:2]).partial_fit(X[24::2], y[24::2])
     else:

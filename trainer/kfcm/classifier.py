@@ -38,8 +38,8 @@ class KFCMClassifier(IntegerClassifier):
     """The class whose k-Shape centres hold the most fuzzy membership (Li, Jia and Tan's KFCM).
 
     Each class has `k` centres, or by default as many as the elbow of its errors calls for. `m` is the fuzzifier. A
-    window is averaged down to at most `max_steps` (by default 128, shared among the channels, but 32 each at least), and
-    may be shifted by the share `max_shift` of its length. The paper's baseline is `clustering="k-means"`.
+    window is averaged down to at most `max_steps` (by default 128, shared among the channels, but 32 each at least),
+    and may be shifted by the share `max_shift` of its length. The paper's baseline is `clustering="k-means"`.
 
     >>> from motelet import KFCMClassifier
     >>> X = [[0, 0, 9, 0, 0, 0], [0, 0, 0, 8, 0, 0], [0, 0, 0, 9, 9, 9], [0, 0, 8, 8, 8, 8]]

@@ -84,10 +84,11 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
 
     No tree is grown until `min_series` series and two classes have come. After that a node searches again, and its
     subtree alone is rebuilt, when its rival shapelet leads by more than `tolerance` bits a series, or when it has
-    grown by the share `growth`. The other parameters are ShapeletTreeClassifier's.
+    grown by the share `growth`. An impure leaf waits for `min_split` series. The other parameters are
+    ShapeletTreeClassifier's.
 
     >>> from motelet import IncrementalShapeletTreeClassifier
-    >>> tree = IncrementalShapeletTreeClassifier(min_series=2, random_state=0)
+    >>> tree = IncrementalShapeletTreeClassifier(min_series=2, min_split=2, random_state=0)
     >>> tree = tree.partial_fit([[0, 9, 0, 0, 0, 0], [0, 0, 0, 9, 9, 9]], ["tap", "lift"])
     >>> tree.partial_fit([[9, 9, 9, 0, 0, 0]], ["drop"]).classes_.tolist()
     ['lift', 'tap', 'drop']
@@ -107,7 +108,7 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
         distance: str = "both",
         ties: str = "clearest",
         max_depth: int | None = None,
-        min_split: int = 2,
+        min_split: int = 4,
         max_steps: int = 128,
         early_abandon: bool = True,
         entropy_pruning: bool = True,
@@ -199,6 +200,16 @@ class IncrementalShapeletTreeClassifier(ShapeletTreeClassifier):
 
     def _remember(self) -> dict[str, Any]:
         return {"memory": self.__dict__.pop("_memory").record()}
+
+    def _calibrated(self, model: IntegerModel, examples: Examples) -> IntegerModel:
+        """Limits change slowly, so they stand until the root searches again, or classes or channels change."""
+        watches = model.training["memory"]["watches"]
+        searched = not watches or Watch.from_record(watches[0]).searched == len(examples.classes)
+        if searched or len(model.labels) > len(self.classes_) or model.used_channels != self.model_.used_channels:
+            return super()._calibrated(model, examples)
+        return model.with_fields(
+            **{name: value for name, value in self.model_.fields.items() if name not in model.fields}
+        )
 
     def _update(self, windows: np.ndarray, y: np.ndarray) -> None:
         model = self.model_

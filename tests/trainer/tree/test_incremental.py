@@ -120,6 +120,17 @@ def test_an_update_keeps_what_the_model_knows_of_its_input():
     assert (after.spec, after.fields["sensors"]) == (before.spec, [0, 1, 2])
 
 
+def test_limits_are_kept_until_a_class_comes_or_the_root_searches_again():
+    old = Y != "move 3"
+    tree = Tree(random_state=0).fit(X[old][:45], Y[old][:45])
+    limits = [tree.model_.fields["limits"]]
+    for windows, labels in ((X[old][45:50], Y[old][45:50]), (X[~old][:6], Y[~old][:6]), (X[100:], Y[100:])):
+        limits.append(tree.partial_fit(windows, labels).model_.fields["limits"])
+    assert limits[0] == limits[1]
+    assert len(limits[1]) < len(limits[2]) == len(limits[3])
+    assert limits[2] != limits[3]
+
+
 def test_a_refused_batch_changes_nothing():
     for tree in (Tree(random_state=0).partial_fit(X[:20], Y[:20]), Tree(random_state=0).partial_fit(X[:5], Y[:5])):
         expected = deepcopy(tree).partial_fit(X[20:30], Y[20:30]).model_.data
