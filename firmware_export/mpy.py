@@ -7,8 +7,10 @@ from pathlib import PurePosixPath
 from edge_runtime.errors import MoteletError
 
 # In the order of their numbers in sys.implementation._mpy. With "bytecode" there is no viper, and any port can load it.
-ARCHITECTURES = ("bytecode", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp")
-ARCHITECTURES += ("xtensa", "xtensawin", "rv32imc")
+ARCHITECTURES = (
+    *("bytecode", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
+    *("xtensa", "xtensawin", "rv32imc"),
+)
 
 
 def _compile(source: bytes, name: str, architecture: str) -> bytes:

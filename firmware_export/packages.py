@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from edge_runtime.errors import MoteletError
-from edge_runtime.events import Timing
 from edge_runtime.listing import Listing
 from firmware_export import mpy
 from firmware_export.micropython import micropython_files
@@ -43,14 +41,6 @@ class Package:
     examples: dict[str, bytes] = field(default_factory=dict)
 
 
-def can_stream(model: Listing) -> bool:
-    try:
-        Timing(model.fields, model.lanes())
-    except MoteletError:
-        return False
-    return True
-
-
 def _rendered(folder: str, templates: Mapping[str, str], **values: Any) -> dict[str, bytes]:
     return {
         path.format(name=values["p"]): environment.get_template(f"{folder}/{template}.j2").render(values).encode()
@@ -63,7 +53,7 @@ def _json(document: dict[str, Any]) -> bytes:
 
 
 def _examples(model: Listing, name: str, target: str, imu: Setup) -> dict[str, bytes]:
-    templates = _EXAMPLES[target]["logger"] | (_EXAMPLES[target]["classifier"] if can_stream(model) else {})
+    templates = _EXAMPLES[target]["logger"] | (_EXAMPLES[target]["classifier"] if model.streams() else {})
     sources = [channel.source for channel in imu.channels]
     accelerometer = [sources.index(axis) for axis in range(3)] if {0, 1, 2} <= set(sources) else []
     known = bool(accelerometer) and "gravity" in model.fields and model.fields["sensors"][:3] == accelerometer
@@ -87,6 +77,9 @@ def arduino(model: Listing, name: str, header: bytes, imu: Setup) -> Package:
     about = {"name": name, "version": VERSION, "description": _description(model)}
     manifest = about | {"keywords": ["imu", "motion", "gesture", "classifier"], "headers": f"{name}.h"}
     files = _rendered("packages", {"library.properties": "library.properties"}, p=name, **about)
+    header += (
+        environment.get_template("packages/flash_labels.h.j2").render(p=name, labels=model.fields["labels"]).encode()
+    )
     files |= {"library.json": _json(manifest | {"frameworks": "*", "platforms": "*"}), f"src/{name}.h": header}
     return Package(files, _examples(model, name, "arduino", imu))
 
@@ -94,7 +87,7 @@ def arduino(model: Listing, name: str, header: bytes, imu: Setup) -> Package:
 def cmake(model: Listing, name: str, header: bytes, imu: Setup) -> Package:
     """A CMake project that is also a Zephyr module and an ESP-IDF component."""
     paths = ("CMakeLists.txt", "idf_component.yml", "zephyr/module.yml", "zephyr/CMakeLists.txt")
-    about = {"version": VERSION, "description": _description(model), "streams": can_stream(model)}
+    about = {"version": VERSION, "description": _description(model), "streams": model.streams()}
     files = _rendered("packages", {path: path for path in paths}, p=name, **about)
     return Package(files | {f"include/{name}.h": header}, _examples(model, name, "cmake", imu))
 

@@ -23,11 +23,29 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def _on_disk(path: Path) -> str | None:
+def _contents(path: Path) -> bytes:
     try:
-        return _digest(path.read_bytes()) if path.is_file() else None
+        return path.read_bytes() if path.is_file() else b""
     except OSError as error:
         raise MoteletError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _on_disk(path: Path) -> str | None:
+    return _digest(data) if (data := _contents(path)) else None
+
+
+def _in_the_way(path: Path) -> MoteletError:
+    return MoteletError(
+        f"{path} is not as an export left it, so nothing was written. Choose another folder, or --force to replace it."
+    )
+
+
+def write_header(path: Path, header: bytes, force: bool) -> list[Path]:
+    """A lone header needs no list: its first line says who made it."""
+    if not force and (found := _contents(path)) and b"made by motelet" not in found.partition(b"\n")[0]:
+        raise _in_the_way(path)
+    write_files({path: header})
+    return [path]
 
 
 def _earlier_exports(folder: Path) -> dict[str, _Digests]:
@@ -56,10 +74,7 @@ def write_package(
         if force or found in (None, _digest(data)) or (path, found) in ours:
             continue
         if path not in package.examples:
-            raise MoteletError(
-                f"{folder / path} is not as an export left it, so nothing was written. "
-                "Choose another folder, or replace it with --force."
-            )
+            raise _in_the_way(folder / path)
         del written[path]
         say(f"Kept your {folder / path}; --force replaces it with one made for this model.")
 

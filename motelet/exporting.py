@@ -9,10 +9,9 @@ from firmware_export import packages
 from firmware_export.c_header import c_header
 from firmware_export.mpu6050 import Setup
 from firmware_export.templating import check_name
-from motelet.export_folder import write_package
+from motelet.export_folder import write_header, write_package
 from motelet.extras import require
 from trainer.cost import CPUS, model_cost
-from trainer.files import write_files
 from trainer.model import IntegerModel
 
 TARGETS = ("c", *packages.TARGETS)
@@ -61,15 +60,14 @@ def export(
             raise MoteletError("--arch is only for --target micropython")
         require("board", "--arch")
     if target == "c":
-        write_files({folder / f"{name}.h": _header(model, name)})
-        return [folder / f"{name}.h"]
+        return write_header(folder / f"{name}.h", _header(model, name), force)
     from motelet.boards.fitting import model_setup  # slow to import, and a header does without it
 
     imu = model_setup(model, rate_hz)
     paths = write_package(package(model, target, name, imu, arch), f"{target} {name}", folder, source, force, say)
     for doubt in imu.doubts:
         say(f"Check in the examples: {doubt}")
-    if not packages.can_stream(model):
+    if not model.streams():
         say("This model cannot run as a stream, so there is no classifier among the examples.")
     return paths
 

@@ -35,8 +35,8 @@ def script(name: str) -> bytes:
 def _stages_of_other_models(board: Repl, file: str) -> set[str]:
     """Models share one runtime, so it keeps what it has while others are on the board."""
     folders = [".", *board.value("[path for path in sys.path if path.endswith('/lib')]")]
-    names = [name for folder in folders for name in board.value(f"names_in({folder!r})")]
-    if not any(name.endswith(".msgpack") and name != file for name in names):
+    paths = [f"{folder}/{name}" for folder in folders for name in board.value(f"names_in({folder!r})")]
+    if not any(path.endswith(".msgpack") and path != f"./{file}" for path in paths):
         return set()
     kept = [name for folder in folders for name in board.value(f"names_in({folder + '/edge_runtime/stages'!r})")]
     return {name.partition(".")[0] for name in kept} & {module.name for module in iter_modules(stages.__path__)}

@@ -17,6 +17,7 @@ from trainer.recordings.recording import tidy_tag
 from trainer.recordings.tables.columns import LABELS, WEARERS, find_named
 
 _PAUSE = 0.25  # seconds
+_BACKLOG_HZ = 10_000  # rows that come faster were stored up, so their arrival says nothing of the rate
 _FORMULA = re.compile(r"[=+@]|-(?!\d+$)")
 
 
@@ -63,7 +64,7 @@ class RecordingFile:
         self._tags = {"label": _checked("--label", label)}
         if wearer is not None:
             self._tags["wearer"] = _checked("--wearer", wearer)
-        self._columns: Columns | None = None
+        self._layout: tuple[Columns, bool] | None = None
         self._saved = 0
 
     def prepare(self) -> None:
@@ -81,18 +82,20 @@ class RecordingFile:
         if not rows:
             return
         columns = capture.columns()
+        paced = len(rows) < _BACKLOG_HZ * (rows.arrivals[-1] - rows.arrivals[0])
+        add_times = not columns.timed and bool(self.rate or paced)
         try:
             self.path = self.path or self._claim_name()
-            if columns != self._columns or (final and not columns.timed):
-                header = [*self._tags, *(["time (s)"] * (not columns.timed)), *self._kept(columns).values()]
-                text = f"{_csv_line(header)}\n{self._lines(rows, columns, 0, final)}"
+            if (columns, add_times) != self._layout or (final and add_times):
+                header = [*self._tags, *(["time (s)"] * add_times), *self._kept(columns).values()]
+                text = f"{_csv_line(header)}\n{self._lines(rows, columns, 0, add_times, final)}"
                 write_files({self.path: text.encode()})
             else:
                 with self.path.open("ab") as stream:
-                    stream.write(self._lines(rows, columns, self._saved, False).encode())
+                    stream.write(self._lines(rows, columns, self._saved, add_times, False).encode())
         except OSError as error:
             raise MoteletError(f"cannot write {self.path or self.folder}: {error.strerror}") from error
-        self._columns, self._saved = columns, len(rows)
+        self._layout, self._saved = (columns, add_times), len(rows)
 
     def _claim_name(self) -> Path:
         words = "_".join(identifiers([text])[0] for text in self._tags.values()).lower()
@@ -112,11 +115,11 @@ class RecordingFile:
         names = enumerate(columns.names)
         return {at: name for at, name in names if name != "-" and find_named((name,), LABELS + WEARERS) is None}
 
-    def _lines(self, rows: Rows, columns: Columns, first: int, even: bool) -> str:
+    def _lines(self, rows: Rows, columns: Columns, first: int, add_times: bool, even: bool) -> str:
         cells, kept = rows.cells[first:], self._kept(columns)
         if len(kept) < len(columns.names):
             cells = [",".join(cell for at, cell in enumerate(row.split(",")) if at in kept) for row in cells]
-        if not columns.timed:
+        if add_times:
             times = np.array(rows.arrivals[first:]) - rows.arrivals[0]
             times = even_times(times, self.rate) if even else times
             cells = [f"{time:.6f},{row}" for time, row in zip(times, cells, strict=True)]

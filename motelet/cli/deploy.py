@@ -24,8 +24,12 @@ def deploy(
     from trainer.model import IntegerModel
 
     model = IntegerModel.open(model_path)
-    with progress() as step:
-        done = deployment.deploy(model, port, name, source, step)
+    try:
+        with progress() as step:
+            done = deployment.deploy(model, port, name, source, step)
+    except KeyboardInterrupt:
+        say("Interrupted. Whatever model the board had still works, unless the new one has already taken its place.")
+        raise
     if as_json:
         print_json({"self_test": "passed"} | asdict(done))
     else:

@@ -22,7 +22,7 @@ def export(
     rate: Annotated[
         float | None, typer.Option(help="The examples' samples a second, if no model says. Default: 50.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a package's files that you wrote or edited.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that you wrote or edited.")] = False,
 ) -> None:
     """Write a model as files for firmware."""
     from motelet import exporting

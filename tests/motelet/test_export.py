@@ -18,13 +18,15 @@ def export(tmp_path):
     return run
 
 
-def test_a_file_of_the_users_is_never_replaced_unasked(export, tmp_path):
+@pytest.mark.parametrize(("target", "file"), [("cmake", "CMakeLists.txt"), ("c", "model.h")])
+def test_a_file_of_the_users_is_never_replaced_unasked(export, tmp_path, target, file):
     (tmp_path / "out").mkdir()
-    (mine := tmp_path / "out/CMakeLists.txt").write_text("mine")
-    assert "--force" in export("--target", "cmake").err
+    (mine := tmp_path / "out" / file).write_text("mine")
+    assert "--force" in export("--target", target).err
     assert (list(mine.parent.iterdir()), mine.read_text()) == ([mine], "mine")
-    assert export("--target", "cmake", "--force").code == 0
-    assert "add_library" in mine.read_text()
+    assert export("--target", target, "--force").code == 0
+    assert "made by motelet" in mine.read_text()
+    assert export("--target", target, model=small_model(("p", "q", "r"))).code == 0
 
 
 def test_a_new_model_replaces_the_old_but_not_an_edited_example(export, tmp_path):

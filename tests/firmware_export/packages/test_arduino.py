@@ -11,7 +11,8 @@ from motelet.exporting import export
 from tests.support.boards import wrist
 from tests.support.boards.emulators import build_for_uno, run_on_avr
 from tests.support.cli import run_cli
-from tests.support.models import every_stage, hard_windows
+from tests.support.models import build, every_stage, hard_windows
+from trainer.integer import stages
 
 TRACER = """#include <avr/interrupt.h>
 #include <avr/sleep.h>
@@ -94,7 +95,20 @@ def test_every_stage_is_the_same_where_int_has_16_bits(tmp_path):
     (tmp_path / "main.c").write_text(TRACER % ",".join(map(str, window_bytes(windows))))
     run(["avr-gcc", "-mmcu=atmega1284p", "-std=gnu99", "-Os", "-Wall", "-Werror", "main.c", "-o", "main.elf"], tmp_path)
     found = np.frombuffer(run_on_avr(tmp_path / "main.elf", "atmega1284p")[0], "<i2").reshape(len(windows), -1)
-    stages = np.repeat(
+    owners = np.repeat(
         [f"{at} {stage.name}" for at, stage in enumerate(model.stages)], [s.out.size for s in model.stages]
     )
-    assert list(dict.fromkeys(stages[(found != model.trace(windows)).any(0)])) == []
+    assert list(dict.fromkeys(owners[(found != model.trace(windows)).any(0)])) == []
+
+
+def test_a_model_that_would_overflow_the_unos_ram_does_not_build(tmp_path):
+    """Its variables alone would fit, so the linker would let it through."""
+    signal = stages.condition((3, 400), 0, 1, 0, 30000)
+    export(
+        build(stages.nearest(stages.mean(signal), np.eye(3, 1, dtype=int), [0, 1, 2]), (3, 400)),
+        "arduino",
+        "m",
+        tmp_path / "m",
+    )
+    with pytest.raises(AssertionError, match="too little RAM"):
+        build_for_uno(tmp_path / "m/examples/classifier", tmp_path)

@@ -3,6 +3,9 @@
 import ast
 import shutil
 import sys
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
 
 import pytest
 
@@ -26,7 +29,7 @@ CIRCUITPYTHON = {
     "busio": {"I2C"},
     "gc": {"collect", "mem_free"},
     "io": {"BytesIO"},
-    "struct": {"pack", "pack_into", "unpack", "unpack_from"},
+    "struct": {"calcsize", "pack", "pack_into", "unpack", "unpack_from"},
     "sys": {"implementation", "modules"},
     "time": {"sleep"},
 }
@@ -79,6 +82,16 @@ def test_mip_installs_it(tmp_path):
     script = "import sys; sys.path.append('lib'); import wrist_classifier"
     (flash / "start.py").write_text(script)
     wrist.assert_classified(printed_by(flash, "start"))
+
+
+def test_the_boards_own_mip_installs_it_from_a_server(tmp_path):
+    export(wrist.model(), "micropython", "wrist", tmp_path / "package")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        script = f"import mip; mip.install('http://127.0.0.1:{server.server_port}/package', target='lib')"
+        assert run([*MICROPYTHON, "-c", script], tmp_path).endswith("Done\n")
+        server.shutdown()
+    wrist.assert_classified(printed_by(tmp_path / "lib", "wrist_classifier"))
 
 
 def test_circuitpython_gets_only_what_it_has(tmp_path):

@@ -193,6 +193,14 @@ def test_times_are_even_through_bursts_and_stalls_but_keep_a_pause():
     assert np.ptp(np.diff(even_times(arrivals)[:1500])) < 1e-9
 
 
+def test_rows_that_come_all_at_once_claim_no_rate(tmp_path):
+    capture, file = Capture(), RecordingFile(tmp_path, "walk")
+    capture.feed(BOOT + b"".join(printed("{},{},{}")), 5.0)
+    file.save(capture, final=True)
+    (recording,) = motelet.read_recordings(file.path)
+    assert (recording.rate_hz, recording.rows) == (None, len(VALUES))
+
+
 def test_the_wrong_baud_rate_is_recognised():
     capture = Capture()
     capture.feed(np.random.default_rng(0).bytes(5000), time.monotonic())
