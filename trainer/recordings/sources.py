@@ -70,6 +70,9 @@ class Source:
                 rest += block
                 continue
             lines, line_end, rest = (rest + block).rpartition("\n")
+            if '"' in lines[-500:] and lines.count('"') % 2:  # that line break is inside a quoted cell
+                cut = lines.rfind("\n", 0, lines.rfind('"'))
+                lines, rest = (lines[:cut], f"{lines[cut + 1 :]}\n{rest}") if cut > 0 else (lines, rest)
             check_limit(self.name, len(rest), limits.MAX_LINE_CHARACTERS, "characters in a line", "Is it a table?")
             if line_end:
                 yield lines + line_end

@@ -1,8 +1,10 @@
+import csv
+
 import numpy as np
 import pytest
 
 from edge_runtime.errors import MoteletError
-from trainer.recordings import read_recordings, training_windows
+from trainer.recordings import read_recordings, sources, training_windows
 
 TIMES = np.arange(500) / 50
 
@@ -114,3 +116,15 @@ def test_whole_numbers_that_numpy_saved_are_integers(save, motion):
     labels = [f"{label:.18e}" for label in np.repeat([1, 12], 250)]
     (recording,) = read_recordings(save("a.csv", "time_s,x,y,z,label", TIMES, motion(TIMES), labels))
     assert recording.labels.values == (1, 12)
+
+
+@pytest.mark.parametrize("odd", ['say "a"', '"a" said', "two\nlines", "a,b;c", 'drop 5"'])
+@pytest.mark.parametrize("block", [2**21, 3000])
+def test_quoted_labels_come_back_as_written(odd, block, motion, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "_BLOCK", block)
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        rows = zip(TIMES, *motion(TIMES).T, np.repeat([odd, "walk", odd], [200, 100, 200]), strict=True)
+        csv.writer(file).writerows([["time\n(s)", "x", "y", "z", "label"], *rows])
+    (recording,) = read_recordings(tmp_path / "a.csv")
+    assert recording.labels.counts() == {odd: 400, "walk": 100}
+    assert (recording.rate_hz, recording.left_out) == (50, [])

@@ -19,6 +19,7 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+") for ma
 PADDING = " \t;\u00a0\0"  # around a cell; some loggers end each row with a semicolon
 MISSING = {"nan", "na", "n/a", "null", "none", "inf", "-inf", "ovf", "?", "-"}
 _SAMPLE_ROWS = 200
+_MOST_BREAKS = 4  # in one cell
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,14 @@ def _filled_width(cells: list[str]) -> int:
 
 
 def first_lines(text: str) -> list[str]:
+    """A row that quoted line breaks spread over several lines is put on the last, so lines keep their numbers."""
     most = limits.MAX_LINES_ABOVE_DATA + _SAMPLE_ROWS
-    return text.split("\n", most)[:most]
+    lines = text.split("\n", most)[:most]
+    unpaired = [index for index, line in enumerate(lines) if line.count('"') % 2]
+    for first, last in zip(unpaired[::2], unpaired[1::2], strict=False):
+        if last - first <= _MOST_BREAKS:
+            lines[first : last + 1] = [""] * (last - first) + [" ".join(lines[first : last + 1])]
+    return lines
 
 
 def find_separator(lines: list[str]) -> str:

@@ -1,5 +1,6 @@
 """Reads any delimited table with one sample a row. There is no reader for a vendor: all of them come through here."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
@@ -207,10 +208,16 @@ def _rows_left_out(lines: np.ndarray, reason: str) -> str:
     return f"{counted(len(lines), 'row')} (line{'s' * (len(lines) > 1)} {listed(lines[:8])}{more}): {reason}"
 
 
+def _unquoted(cell: str) -> str:
+    """Quotes still enclose a cell after a space, or where a stray one made the reader ignore them."""
+    enclosed = re.fullmatch(r'"((?:[^"]|"")*)"?', cell)
+    return enclosed[1].replace('""', '"') if enclosed else cell
+
+
 def _tags(cells: pl.Series) -> Tags:
     runs = cells.rle().struct.unnest()
     per_run = Tags.of(runs["value"].cast(pl.String).to_list())
-    per_run = per_run.renamed(tidy_tag(str(value).strip(PADDING + '"')) for value in per_run.values)
+    per_run = per_run.renamed(tidy_tag(_unquoted(str(value).strip(PADDING))) for value in per_run.values)
     if len(per_run.codes) == 1:
         return Tags.constant(per_run.at(0), len(cells))
     return Tags(per_run.values, np.repeat(per_run.codes, runs["len"].to_numpy()))
