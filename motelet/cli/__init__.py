@@ -1,5 +1,6 @@
 """The command line. Each command imports what is slow only when it runs, so that `--help` answers at once."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -8,7 +9,8 @@ import typer
 
 from edge_runtime.errors import MoteletError
 
-COMMANDS = ("demo", "inspect", "train", "evaluate", "predict", "info", "export", "profile", "verify")
+COMMANDS = ("demo", "record", "inspect", "train", "search", "evaluate", "predict", "report", "info", "export")
+COMMANDS += ("profile", "verify", "deploy")
 
 app = typer.Typer(
     help="Turn labelled motion recordings into a classifier of a few kilobytes for a microcontroller.",
@@ -22,6 +24,8 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it could not hold every label
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="motelet")
     except MoteletError as error:
