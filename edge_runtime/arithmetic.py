@@ -24,6 +24,11 @@ def absolute(value: int) -> int:
     return -value if value < 0 else value
 
 
+def below(first: int, second: int) -> int:
+    """1 if `first` is the less of two cells, else 0. A comparison would take viper three times the code."""
+    return (first - second) >> 12 & 1
+
+
 def average(total: int, reciprocal: int) -> int:
     """The mean of cells that sum to `total`, given ONE // count."""
     return (total * reciprocal + (ONE >> 1)) >> 19

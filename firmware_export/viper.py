@@ -36,9 +36,9 @@ class _Substitute(ast.NodeTransformer):
 class _Rewrite(ast.NodeTransformer):
     """Rewrites one function's body, and notes which others it calls."""
 
-    def __init__(self, function: Callable, arrays: dict[str, str]) -> None:
+    def __init__(self, function: Callable, arrays: dict[str, str], pointers: dict[str, str]) -> None:
         self.names = function.__globals__
-        self.arrays = arrays
+        self.arrays, self.pointers = arrays, pointers
         self.indexed: set[str] = set()
         self.calls: list[Callable] = []
 
@@ -47,11 +47,12 @@ class _Rewrite(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         array = ast.unparse(node.value)
-        if own := re.fullmatch(r"args\[at(?: \+ (\d+))?\]", ast.unparse(node)):
-            self.indexed.add("own")
-            return _expression(f"own_p[{own[1] or 0}]")
         self.indexed.add(array)
-        element = ast.Subscript(ast.Name(f"{array}_p", ast.Load()), self.visit(node.slice), node.ctx)
+        if array == "args":
+            own = re.fullmatch(r"args\[at(?: \+ (\d+))?\]", ast.unparse(node))
+            assert own, f"viper cannot take {ast.unparse(node)}"
+            return _expression(f"args[{own[1] or 0}]")
+        element = ast.Subscript(ast.Name(self.pointers[array], ast.Load()), self.visit(node.slice), node.ctx)
         if isinstance(node.ctx, ast.Load) and self.arrays[array] == "Int16s":
             return _expression(f"({ast.unparse(element)} ^ 0x8000) - 0x8000")
         return element
@@ -63,7 +64,7 @@ class _Rewrite(ast.NodeTransformer):
             return node
         helper = _definition(function)
         if isinstance(helper.body[0], ast.Return) and helper.body[0].value:
-            body = _Rewrite(function, {}).visit(helper.body[0].value)
+            body = _Rewrite(function, {}, {}).visit(helper.body[0].value)
             return _Substitute(dict(zip([arg.arg for arg in helper.args.args], node.args, strict=True))).visit(body)
         self.calls.append(function)
         returns_int = helper.returns is not None and ast.unparse(helper.returns) == "int"
@@ -76,13 +77,19 @@ def _rewritten(function: Callable) -> tuple[ast.FunctionDef, list[Callable]]:
     for arg in definition.args.args:
         if arg.annotation and (kind := ast.unparse(arg.annotation)) in _ARRAYS:
             arrays[arg.arg], arg.annotation = kind, None
-    rewrite = _Rewrite(function, arrays)
+    # An array that arrives as a pointer needs no cast and stays in a register. Passing a pointer on could allocate.
+    calls = [node for node in ast.walk(definition) if isinstance(node, ast.Call)]
+    passed = {ast.unparse(argument) for call in calls for argument in call.args}
+    pointers = {array: f"{array}_p" if array in passed else array for array in arrays}
+    rewrite = _Rewrite(function, arrays, pointers)
     body = [rewrite.visit(statement) for statement in definition.body]
-    # A pointer to the stage's own arguments makes each of them one load.
-    addresses = {array: "int(ptr16(args)) + at + at" if array == "own" else array for array in sorted(rewrite.indexed)}
-    definition.body = [
-        ast.parse(f"{array}_p = ptr16({address})").body[0] for array, address in addresses.items()
-    ] + body
+    casts = [f"{array}_p = ptr16({array})" for array in sorted(rewrite.indexed & passed)]
+    if "args" in rewrite.indexed:  # moved to the stage's own, so that each is one load
+        casts.append("args = ptr16(int(args) + at + at)")
+    for arg in definition.args.args:
+        if arg.arg in rewrite.indexed - passed:
+            arg.annotation = _expression("ptr16")
+    definition.body = [ast.parse(cast).body[0] for cast in casts] + body
     definition.decorator_list = [_expression("micropython.viper")]
     if definition.returns and ast.unparse(definition.returns) == "None":
         definition.returns = None

@@ -1,7 +1,6 @@
 """How many cells are greater than the level in the table."""
 
-from edge_runtime.arithmetic import LIMIT, Int16s, UInt16s
-from edge_runtime.stages.above import count_above
+from edge_runtime.arithmetic import LIMIT, Int16s, UInt16s, below
 
 SPANS = 2
 
@@ -11,4 +10,7 @@ def possible(sizes: list, params: list, table: Int16s) -> bool:
 
 
 def run(work: Int16s, args: UInt16s, at: int, table: Int16s) -> None:
-    work[args[at]] = count_above(work, args[at + 2], args[at + 3], table[0])
+    count = 0
+    for i in range(args[at + 2], args[at + 2] + args[at + 3]):
+        count += below(table[0], work[i])
+    work[args[at]] = count

@@ -1,6 +1,6 @@
 """How often a signal passes from one side of another cell, such as its mean, to the other."""
 
-from edge_runtime.arithmetic import LIMIT, Int16s, UInt16s
+from edge_runtime.arithmetic import LIMIT, Int16s, UInt16s, below
 
 SPANS = 3
 
@@ -13,6 +13,5 @@ def run(work: Int16s, args: UInt16s, at: int, table: Int16s) -> None:
     level = work[args[at + 4]]
     count = 0
     for i in range(args[at + 2] + 1, args[at + 2] + args[at + 3]):
-        if (level - work[i - 1]) ^ (level - work[i]) < 0:
-            count += 1
+        count += below(level, work[i - 1]) ^ below(level, work[i])
     work[args[at]] = count

@@ -12,6 +12,7 @@ def possible(sizes: list, params: list, table: Int16s) -> bool:
 def run(work: Int16s, args: UInt16s, at: int, table: Int16s) -> None:
     greatest = -LIMIT
     for i in range(args[at + 2], args[at + 2] + args[at + 3]):
-        if work[i] > greatest:
-            greatest = work[i]
+        value = work[i]
+        if value > greatest:
+            greatest = value
     work[args[at]] = greatest

@@ -1,6 +1,6 @@
 """How many cells are greater than the one `lag` steps before."""
 
-from edge_runtime.arithmetic import LIMIT, Int16s, UInt16s
+from edge_runtime.arithmetic import LIMIT, Int16s, UInt16s, below
 
 SPANS = 2
 
@@ -14,6 +14,5 @@ def run(work: Int16s, args: UInt16s, at: int, table: Int16s) -> None:
     lag = args[at + 4]
     count = 0
     for i in range(args[at + 2], args[at + 2] + args[at + 3] - lag):
-        if work[i + lag] > work[i]:
-            count += 1
+        count += below(work[i], work[i + lag])
     work[args[at]] = count
