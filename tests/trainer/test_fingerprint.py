@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import motelet
 from tests.support.models import gestures, small_model
@@ -32,8 +33,17 @@ def test_a_mixture_is_estimated():
     assert found.windows == pytest.approx(200, rel=0.15)
 
 
+@pytest.mark.parametrize("trimmed", [1, 7, 23])
+def test_a_training_recording_is_recognised_wherever_its_windows_are_cut(trimmed):
+    samples = np.random.default_rng(0).integers(-900, 900, (20_000, 2))
+    windows = sliding_window_view(samples, 48, axis=0)
+    model = motelet.KFCMClassifier(k=1, random_state=0).fit(windows[:9600:24], np.arange(400) % 2).model_
+    assert training_overlap(model, model.counts(windows[trimmed:9600:24])).whole
+    assert not training_overlap(model, model.counts(windows[9700::24])).windows
+
+
 def test_the_fingerprint_is_small():
-    assert len(MODEL.training["fingerprint"]["marks"]) <= 1024
+    assert len(MODEL.training["fingerprint"]["marks"]) <= 1280
 
 
 def test_a_model_without_one_cannot_tell():

@@ -15,6 +15,7 @@ from trainer.explaining.tables import centre_classes, forks_in, spelled, stored_
 from trainer.integer.engine import evaluate
 from trainer.integer.graph import Node, Value, join
 from trainer.judging import judge_windows
+from trainer.text import printable
 
 _PRINTED = 6  # reasons
 
@@ -60,7 +61,7 @@ class Explanation:
         return f"{numbered('class', self.label)}{rather} ({sure})"
 
     def __repr__(self) -> str:
-        return "\n".join([self.headline(), self.summary, *(f"  {line}" for line in self.lines())])
+        return "\n".join(map(printable, [self.headline(), self.summary, *(f"  {line}" for line in self.lines())]))
 
 
 class _Account(NamedTuple):

@@ -16,6 +16,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
+from trainer.text import printable
+
 WIDTH = 3.7  # of one column of the page
 INK, MUTED, FAINT, ACCENT, WRONG = "#1f2933", "#66727f", "#c9d0d8", "#1f6fb2", "#d1382c"
 FONT, SMALL = 8.0, 7.0
@@ -26,11 +28,6 @@ _MARKERS = "os^Dv"
 LETTER = 0.064  # the width of an ordinary one at FONT
 _LINE = 0.17
 MOST_IN_LEGEND = len(_COLOURS)
-
-
-def printable(text: object) -> str:
-    """Users' text with line breaks and other control characters made visible."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
 def _letters(text: str) -> float:

@@ -11,7 +11,8 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
-from trainer.report.canvas import WIDTH, printable
+from trainer.report.canvas import WIDTH
+from trainer.text import printable
 
 MOST_TABLE_ROWS = 400
 _MOST_LETTERS = 400  # of any one text
