@@ -4,6 +4,7 @@ Both are copied to a folder of their own and tested there. One rename then commi
 """
 
 import zlib
+from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from firmware_export import mpy
 from firmware_export.micropython import device_model, runtime_files
 from firmware_export.templating import check_name, environment
 from motelet.boards.repl import LostBoard, Repl, connected
+
+_CHUNK = 384  # bytes
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,14 @@ def _stages_of_other_models(board: Repl, file: str) -> set[str]:
     return {name.partition(".")[0] for name in kept} & {module.name for module in iter_modules(stages.__path__)}
 
 
+def _send(board: Repl, path: str, data: bytes) -> None:
+    """As Base64, which is under half as long as the escaped bytes that mpremote's own copy sends."""
+    board.run(f"out = open({path!r}, 'wb')")
+    for at in range(0, len(data), _CHUNK):
+        board.run(f"put({b64encode(data[at : at + _CHUNK])!r})")
+    board.run("out.close()")
+
+
 def _copy(board: Repl, files: dict[str, bytes], step: Callable[[str], object]) -> None:
     new = board.value("NEW")
     for folder in sorted({f"{new}/{path}".rpartition("/")[0] for path in files}):
@@ -51,7 +62,7 @@ def _copy(board: Repl, files: dict[str, bytes], step: Callable[[str], object]) -
         crc = zlib.crc32(data)
         # A model file ends in its own CRC, which gives every whole one the same, so it is always sent.
         if path.endswith(".msgpack") or not board.value(f"reuse({path!r}, {crc})"):
-            board.write(f"{new}/{path}", data)
+            _send(board, f"{new}/{path}", data)
         if board.value(f"checksum({f'{new}/{path}'!r})") != crc:
             raise MoteletError(f"{path} was damaged on its way to the board")
 

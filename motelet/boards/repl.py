@@ -2,6 +2,7 @@
 
 import ast
 import io
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -33,7 +34,8 @@ class Repl:
                 yield
         except TransportExecError as error:
             cause = error.error_output.strip().splitlines()[-1]
-            raise MoteletError(f"the board failed with {cause!r}") from error
+            full = re.search(r"OSError.*(\b28\b|ENOSPC)", cause)
+            raise MoteletError("the board's flash is full" if full else f"the board failed with {cause!r}") from error
         except _LINK_ERRORS as error:
             raise LostBoard(f"lost the board on {self._transport.device_name}") from error
 
@@ -56,15 +58,6 @@ class Repl:
             return ast.literal_eval(printed.split("\x1e")[1])
         except (IndexError, SyntaxError, ValueError) as error:
             raise LostBoard(f"the board on {self._transport.device_name} answered with noise") from error
-
-    def write(self, path: str, data: bytes) -> None:
-        with self._explained():
-            try:
-                self._transport.fs_writefile(path, data)
-            except OSError as error:
-                if error.args[1:] != (path,):  # which is how mpremote passes on the board's own errors
-                    raise
-                raise MoteletError(f"the board cannot write {path} (error {error.errno}); is it full?") from error
 
 
 @contextmanager

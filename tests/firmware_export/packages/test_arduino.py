@@ -40,9 +40,7 @@ int main(void) {
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("libraries") / "wrist"
-    export(wrist.model(), "arduino", "wrist", folder)
-    return folder
+    return wrist.exported("arduino", tmp_path_factory.mktemp("libraries"))
 
 
 @pytest.fixture(scope="module")

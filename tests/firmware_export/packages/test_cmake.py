@@ -3,7 +3,6 @@
 import pytest
 
 from firmware_export.runners.process import run
-from motelet.exporting import export
 from tests.support.boards import wrist
 from tests.support.boards.emulators import build_for_qemu, run_on_qemu
 
@@ -15,9 +14,7 @@ int main(void) { return !wrist_stream_self_test(&stream); }
 
 @pytest.fixture(scope="module")
 def package(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("with space") / "wrist"
-    export(wrist.model(), "cmake", "wrist", folder)
-    return folder
+    return wrist.exported("cmake", tmp_path_factory.mktemp("with space"))
 
 
 @pytest.fixture(scope="module")

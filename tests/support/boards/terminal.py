@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import termios
 import threading
 import tty
 from contextlib import contextmanager
@@ -58,6 +59,9 @@ class Board:
 
         def carry():
             sent, received = bytearray(), bytearray()
+            while termios.tcgetattr(port)[4] != termios.B115200 and not done.wait(0.01):
+                pass  # until it is opened
+            done.wait(0.05)  # opening ends by discarding what has arrived
             while not pull(sent, received):
                 ready = select.select([host, self._near], [], [], 0.02)[0]
                 if host in ready:
@@ -73,6 +77,8 @@ class Board:
                     self._reboot(host)
                 elif done.is_set() and host not in ready:
                     break
+            while select.select([port], [], [], 0.02)[0] and not done.wait(0.01):
+                pass  # what crossed the cable still arrives
             os.close(host)
 
         wire = threading.Thread(target=carry, daemon=True)

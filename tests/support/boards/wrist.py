@@ -7,6 +7,9 @@ import numpy as np
 import motelet
 from edge_runtime import load
 from edge_runtime.stream import ENDED, STARTED, Stream
+from motelet.boards.capture import Capture
+from motelet.boards.recording_file import RecordingFile
+from motelet.exporting import export
 from trainer.input_spec import InputSpec
 
 RATE = 50
@@ -41,6 +44,11 @@ def model():
     return motelet.CompactClassifier(input_spec=spec, random_state=0).fit(X, np.array(LABELS)[y]).model_
 
 
+def exported(target, parent):
+    export(model(), target, "wrist", parent / "wrist")
+    return parent / "wrist"
+
+
 def desktop_events(of, samples, steps, rate=RATE):
     """The lines that the desktop's runtime gives for these samples."""
     stream, lines, labels = Stream(load(of.data), scales=list(steps)), [], of.fields["labels"]
@@ -69,9 +77,6 @@ def assert_classified(printed):
 
 def assert_logged(printed, folder, order=ORDER, factors=TO_SI):
     """`record` makes of it a file that holds the motion, to within a count."""
-    from motelet.boards.capture import Capture
-    from motelet.boards.recording_file import RecordingFile
-
     capture, file = Capture(), RecordingFile(folder, "wave")
     capture.feed(printed, 0)
     file.save(capture, final=True)
