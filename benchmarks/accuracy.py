@@ -1,4 +1,4 @@
-"""Test accuracy, model size and training time of one method on every set in a folder."""
+"""Test accuracy, estimated flash and training time of one method on every set in a folder."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import tasks
+from trainer.cost import model_cost
 from trainer.methods import METHODS, classifier_class
 
 
@@ -20,7 +21,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", help="names of sets")
     args = parser.parse_args()
 
-    print("set,accuracy,file_bytes,fit_seconds")
+    print("set,accuracy,flash_bytes,fit_seconds")
     rows = []
     for name, splits in tasks(args.data, args.only):
         runs = []
@@ -30,7 +31,8 @@ def main() -> None:
                 start = time.perf_counter()
                 model.fit(split.X, split.y, groups=split.wearers)
                 seconds = time.perf_counter() - start
-                runs.append((model.score(split.X_test, split.y_test), len(model.model_.data), seconds))
+                flash = model_cost(model.model_, "cortex-m0").flash
+                runs.append((model.score(split.X_test, split.y_test), flash, seconds))
         rows.append(np.mean(runs, axis=0))
         print("{},{:.4f},{:.0f},{:.2f}".format(name, *rows[-1]), flush=True)
     print("mean,{:.4f},{:.0f},{:.2f}".format(*np.mean(rows, axis=0)))

@@ -1,7 +1,7 @@
 """Builds C for a Cortex-M, runs it under the Unicorn emulator and counts what it costs."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -57,10 +57,10 @@ def _build_command(cpu: str) -> list[str]:
 
 
 class Firmware:
-    """`sources` hold a main.c that defines `int entry(...)`. It is linked with no library at all."""
+    """`sources` hold a main.c that defines `int entry(...)`. It gets no library that `options` do not name."""
 
-    def __init__(self, sources: Mapping[str, str], cpu: str) -> None:
-        command = _build_command(cpu)
+    def __init__(self, sources: Mapping[str, str], cpu: str, options: Sequence[str] = ()) -> None:
+        command = [*_build_command(cpu), *options]
         import unicorn
         from elftools.elf.elffile import ELFFile
 
@@ -159,7 +159,10 @@ def predictor(model: Listing, cpu: str) -> Firmware:
 
 def measure(model: Listing, counts: np.ndarray, cpu: str) -> Measurement:
     """The whole path from raw samples to label, on each of the windows (cases, channels, time)."""
-    firmware = predictor(model, cpu)
+    return measure_firmware(predictor(model, cpu), counts, cpu)
+
+
+def measure_firmware(firmware: Firmware, counts: np.ndarray, cpu: str) -> Measurement:
     firmware.count_instructions()
     labels, instructions = [], []
     for window in counts:

@@ -1,4 +1,4 @@
-"""The features that selection may choose from: statistics, correlations, filters and shapelets of a pyramid of signals."""
+"""The features to choose from: statistics, correlations, filters and shapelets of a pyramid of signals."""
 
 import random
 from collections.abc import Callable, Sequence

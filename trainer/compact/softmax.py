@@ -17,7 +17,7 @@ def standardise(rows: np.ndarray, least: float = 0) -> np.ndarray:
 
 
 def softmax_loss(logits: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
-    """The weighted cross-entropy of (classes, cases) logits, and its gradient. Each case's targets sum to its weight."""
+    """The weighted cross-entropy of (classes, cases) logits, and its gradient. A case's targets sum to its weight."""
     logits = logits - logits.max(0)
     odds = np.exp(np.maximum(logits, -40))  # any lower gives subnormal numbers, which are very slow
     totals = odds.sum(0)

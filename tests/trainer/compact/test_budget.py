@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pytest
 
+from benchmarks.budgets import ratios
 from edge_runtime.errors import MoteletError
 from firmware_export.runners.cortex import measure
 from tests.support.models import gestures, hard_windows
-from trainer.compact import CompactClassifier
+from trainer.compact import CompactClassifier, ledger
 from trainer.cost import model_cost
 
 SHAPE = (6, 100)
@@ -38,6 +39,27 @@ def test_measured_cost_is_within_the_limit_and_near_it(cpu, limit, amount):
     assert 0.8 * amount <= used[limit] <= amount
 
 
+@pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m4"])
+@pytest.mark.parametrize(
+    ("shape", "classes", "limits"),
+    [
+        ((3, 40), 19, {"max_instructions": 9000, "max_flash": 3000, "max_ram": 640}),
+        ((1, 150), 3, {"max_instructions": 30_000, "max_flash": 4096, "max_ram": 1200}),
+    ],
+)
+def test_three_limits_hold_together_and_each_estimate_is_within_15_percent(cpu, shape, classes, limits):
+    model = fitted(shape, classes, cpu=cpu, **limits)
+    found = ratios(model, model.counts(gestures(4, shape)[0]), cpu, limits)
+    assert 0.8 <= found.pop("share_of_budget") <= 1
+    assert found == pytest.approx(dict.fromkeys(found, 1), abs=0.15)
+
+
+def test_a_limit_holds_even_if_the_quick_sums_overspend(monkeypatch):
+    monkeypatch.setattr(ledger, "ROOMY", (-np.inf,) * 3)
+    monkeypatch.setattr(ledger, "AUDIT_EVERY", 1000)
+    assert model_cost(fitted(max_flash=3500), "cortex-m0").flash <= 3500
+
+
 def test_defaults_for_motion():
     measured = measure(fitted(), hard_windows(SHAPE), "cortex-m0")
     assert max(measured.instructions) <= 40_000
@@ -45,6 +67,7 @@ def test_defaults_for_motion():
     assert measured.ram - measured.input <= 1000
 
 
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_defaults_grow_for_very_many_classes():
     y = np.arange(600) % 300
     X = np.random.default_rng(0).normal(size=(300, 4, 8))[y] + np.random.default_rng(1).normal(0, 0.05, (600, 4, 8))

@@ -78,12 +78,12 @@ def test_units_do_not_matter():
         assert fitted(scaled[:60], y[:60]).score(scaled[60:], y[60:]) >= 0.95
 
 
-def test_noise_lands_farther_from_the_prototypes_than_known_motion():
+def test_a_motion_never_trained_on_lands_farther_from_the_prototypes():
     X, y, _ = gestures(180)
-    model = CompactClassifier(random_state=0).fit(X[:90], y[:90]).model_
-    noise = np.random.default_rng(1).normal(0, 2, X[90:].shape)
-    known, strange = (model.decide(model.counts(windows))[:, 1] for windows in (X[90:], noise))
-    assert np.mean(strange > np.quantile(known, 0.97)) >= 0.95
+    seen = y != "move 1"
+    model = fitted(X[:90][seen[:90]], y[:90][seen[:90]]).model_
+    distances = model.decide(model.counts(X[90:]))[:, 1]
+    assert np.mean(distances[~seen[90:]] > np.quantile(distances[seen[90:]], 0.97)) >= 0.9
 
 
 def test_the_seed_decides_the_bytes():

@@ -4,9 +4,10 @@ import numpy as np
 
 from edge_runtime.program import stage_module
 from tests.support.models import gestures
-from trainer.augment import vary
+from trainer.augment import vary, warp
 from trainer.compact.budget import Budget, Plan
 from trainer.compact.candidates import candidates
+from trainer.compact.head import fit_head
 from trainer.compact.ledger import Ledger
 from trainer.compact.ramps import Ramp, ramp_stage
 from trainer.compact.sample import Sample, draw
@@ -36,6 +37,14 @@ def test_varying_turns_all_sensors_alike_and_leaves_other_channels():
     assert np.abs(varied[:, :3] - 2 * varied[:, 3:6]).max() <= 2
     assert (varied[:, 6] == 123).all()
     assert 8 < np.median(np.degrees(np.arccos(varied[:, 2, 0] / 8000))) < 16
+
+
+def test_a_warp_moves_samples_a_little_and_keeps_channels_in_step():
+    time = np.arange(200)
+    warped = warp(np.array([[time, -time]], np.int16), np.zeros(300, int), np.random.default_rng(0))
+    assert (warped[:, 0] == -warped[:, 1]).all()
+    assert (np.diff(warped[:, 0]) >= 0).all()
+    assert 1 < np.abs(warped[:, 0] - time).mean() < 3
 
 
 def test_a_ramp_spans_its_range_and_clips_outside_it():
@@ -83,3 +92,14 @@ def test_selection_bends_a_feature_whose_middle_is_one_class():
     values = np.random.default_rng(0).normal(size=2000)
     _, ramps = selected([stages.mean(PLAN.signal(0))], [values], (np.abs(values) < 0.7).astype(int))
     assert abs(ramps[1].low) < 10 < ramps[1].high
+
+
+def test_a_ramp_that_hardly_moves_leaves_the_other_weights_their_bits():
+    classes = np.arange(4000) % 2
+    values = np.random.default_rng(0).normal(0, 120, (4000, 1, 60)) + 70 * classes[:, None, None]
+    values[:, 0, 0] = (np.arange(4000) < 100) * classes
+    counts = np.rint(values).astype(np.int16)
+    sample = Sample(counts, classes, np.full(4000, 1 / 4000, np.float32), 4000)
+    decision = fit_head(stages.condition((1, 60), 0, 1, 0, 2047), sample, 1)
+    assert np.mean(evaluate(decision, counts)[:, 0] == classes) >= 0.98
+    assert np.median(np.abs(np.frombuffer(decision.inputs[0].table, "<i2"))) >= 50
