@@ -15,8 +15,14 @@ from trainer.sensors import likely_sensors
 AXES = ("x", "y", "z")
 
 
-def _turns(name: str, unit: str) -> bool:
-    return quantity(unit) == "gyro" or "gyro" in sensor_and_axis(name, unit)[0] or "gyr" in name.lower()
+def _turns(name: str, unit: str) -> bool | None:
+    """Whether this x axis is a gyroscope's, as "wx" is. None if neither its name nor its unit says what it is."""
+    measured = quantity(unit) or ""
+    if measured not in ("acc", "gyro", "mag"):
+        measured = sensor_and_axis(name)[0]
+    if measured in ("w", "wx") or "gyr" in measured:
+        return True
+    return False if any(word in measured for word in ("acc", "mag", "gravity")) else None
 
 
 def reversed_channels(X: np.ndarray, spec: InputSpec, axis: str) -> list[int]:
@@ -25,7 +31,7 @@ def reversed_channels(X: np.ndarray, spec: InputSpec, axis: str) -> list[int]:
         raise MoteletError(f"cannot mirror {axis!r}: name the sensor's axis that lies along the forearm, x, y or z")
     names, units = (texts or ("",) * X.shape[1] for texts in (spec.channels, spec.units))
     sensors = likely_sensors(X, names)
-    if not sensors or (len(sensors) > 1 and not all(sensor_and_axis(names[x], units[x])[0] for x, _, _ in sensors)):
+    if not sensors or (len(sensors) > 1 and any(_turns(names[x], units[x]) is None for x, _, _ in sensors)):
         raise MoteletError(
             "cannot mirror these channels without knowing their sensors and axes; "
             "name them with --columns, as in acc_x,acc_y,acc_z,gyro_x,gyro_y,gyro_z"

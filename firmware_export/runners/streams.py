@@ -73,7 +73,7 @@ def _harness(language: str, model: Listing, script: np.ndarray, settings: Settin
     return environment.get_template(f"harness/stream.{language}.j2").render(values, learned_bytes=_learned_bytes(model))
 
 
-def _played(model: Listing, results: bytes) -> Played:
+def played(model: Listing, results: bytes) -> Played:
     end = len(results) - _learned_bytes(model)
     return Played(np.frombuffer(results[:end], "<i4").reshape(-1, REPORT).tolist(), results[end:])
 
@@ -89,7 +89,7 @@ def in_interpreter(
     inputs = {"harness.py": _harness("py", model, script, settings).encode(), "script.bin": script.tobytes()}
     with scratch_folder(micropython_files(model, "model", viper) | inputs) as folder:
         run([*command, "harness.py"], folder)
-        return _played(model, (folder / "results.bin").read_bytes())
+        return played(model, (folder / "results.bin").read_bytes())
 
 
 def on_host(
@@ -98,7 +98,7 @@ def on_host(
     with scratch_folder({**c_sources(model, script, settings), "script.bin": script.tobytes()}) as folder:
         run([*compiler(), "-std=c99", *flags, "main.c", "-o", "main.exe"], folder)
         run([str(folder / "main.exe")], folder)
-        return _played(model, (folder / "results.bin").read_bytes())
+        return played(model, (folder / "results.bin").read_bytes())
 
 
 def on_cortex(model: Listing, script: np.ndarray, settings: Settings = DEFAULTS, *, cpu: str) -> Played:
@@ -106,4 +106,4 @@ def on_cortex(model: Listing, script: np.ndarray, settings: Settings = DEFAULTS,
     size = firmware.call(script.tobytes(), len(script))
     if size < 0:
         raise MoteletError(_REFUSED)
-    return _played(model, firmware.output(size + _learned_bytes(model)))
+    return played(model, firmware.output(size + _learned_bytes(model)))
