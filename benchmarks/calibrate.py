@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,7 @@ def readings(stages: list[Stage], channels: int, cpu: str) -> Iterator[tuple[str
         functions = _reach(list(writer.functions), statement, firmware.functions)
         yield (
             form.name,
-            Reading(form.terms, max(counts), np.mean(counts[:ORDINARY]), call, share, functions, firmware.stack),
+            Reading(form.terms, max(counts), fmean(counts[:ORDINARY]), call, share, functions, firmware.stack),
         )
 
 

@@ -1,6 +1,7 @@
 """Replay continuous recordings through a model's stream: how right its events are, how late, and what it costs."""
 
 import argparse
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,7 @@ def quality(model: IntegerModel, pieces: list[Segment], scored: list[str] | None
             given[event.start : event.end] = labels.index(event.label)
             found.append(labels.index(event.label))
         edges = piece.labels.runs()
-        for start, end in zip(edges[:-1], edges[1:], strict=True):
+        for start, end in pairwise(edges):
             bouts.append(truth[start])
             right = [e for e in events if labels.index(e.label) == truth[start] and e.start < end and e.end > start]
             if truth[start] in wanted and right and right[0].announced > start:

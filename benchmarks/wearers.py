@@ -81,7 +81,7 @@ def measure(path: Path, splits: list[Split], method: str, left_out: bool) -> dic
         split = splits[index % len(splits)]
         model = fit(split, split.y != label)
         rejected = ~judge_windows(model, model.counts(split.X_test[split.y_test == label])).familiar
-        seen["left_out_rejected"].append([rejected.mean()])
+        seen["left_out_rejected"].append(rejected.mean(keepdims=True))
 
     pooled = {name: np.concatenate(parts) for name, parts in seen.items()}
     gaps = np.bincount((pooled["confidence"] * 10).astype(int), pooled["confidence"] - pooled["right"])

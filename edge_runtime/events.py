@@ -49,7 +49,7 @@ class Tracker:
         elif self.current.label != UNKNOWN:
             agreed = (self.clock - self.current.end) & TIME_MASK <= self.timing.span
             news = self._end(self.clock if agreed else self.current.end)
-        self.clock = 0  # where the last window ended
+        self.clock: int = 0  # where the last window ended
         self.label = UNKNOWN
         self.confidence = 0
         self.room = self.likeness = 0

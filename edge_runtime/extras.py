@@ -63,7 +63,7 @@ def _possible_table(name: str, table: array, model: Model) -> bool:
 
 
 def _possible(name: str, value: "Any", model: Model) -> bool:
-    if not isinstance(value, list if name in ("sensors", "gravity") else bytes):
+    if type(value) is not (list if name in ("sensors", "gravity") else bytes):
         return False
     if name == "sensors":
         return _within(value, 0, len(model.channels) - 1) and len(value) % 3 == 0 and len(set(value)) == len(value)

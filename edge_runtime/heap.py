@@ -19,7 +19,8 @@ def tidy() -> None:
 
 def forget(name: str) -> None:
     path = "edge_runtime." + name
-    if _ON_BOARD and sys.modules.pop(path, None):
+    if _ON_BOARD and path in sys.modules:
+        del sys.modules[path]
         parent, child = path.rsplit(".", 1)
         delattr(sys.modules[parent], child)
 

@@ -113,7 +113,7 @@ def viper_source(functions: Mapping[str, Callable], origin: str) -> bytes:
 
 def viper_files(stage_names: Iterable[str]) -> dict[str, bytes]:
     """The modules that `edge_runtime.program.viper` looks for, by relative path."""
-    kernels: dict[str, tuple[dict[str, Callable], str]] = {
+    kernels: dict[str, tuple[dict[str, Callable[..., object]], str]] = {
         "stages": ({name: stage_module(name).run for name in stage_names}, "stages"),
         "ring": ({"unroll": ring.unroll, "survey": ring.survey}, "ring"),
         "centres": ({"strangeness": centres.strangeness}, "centres"),

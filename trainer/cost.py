@@ -63,7 +63,8 @@ class Cost:
             f"{self.cpu}, estimated for arm-none-eabi-gcc -O2:",
             f"  instructions  {self.mean_instructions:,} mean, {self.worst_instructions:,} at worst",
             f"  flash         {self.flash:,} bytes: {self.code:,} code, {self.tables:,} tables",
-            f"  RAM           {self.ram:,} bytes: {self.input:,} input, {self.workspace:,} workspace, {self.stack} stack",
+            f"  RAM           {self.ram:,} bytes: {self.input:,} input, {self.workspace:,} workspace, "
+            f"{self.stack} stack",
         ]
 
 

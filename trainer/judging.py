@@ -1,7 +1,7 @@
 """Confidence and familiarity on the desktop, from the device's own functions."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba.extending import register_jitable
@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 
 LABEL, DISTANCE, MARGIN, ROUGH, LOUD, SWING, LIKENESS = range(7)  # what `observe` finds
 _CELLS_A_BATCH = 1 << 22
+Cells = Any  # an int16 ndarray, which compiled kernels take in place of an array("h")
 
 for kernel in (survey, strangeness, outline, likeness):
     register_jitable(kernel)
 
 
 @compiled
-def _survey_rows(found: np.ndarray, cells: np.ndarray, lanes: int, size: int, centres: np.ndarray) -> None:
+def _survey_rows(found: Cells, cells: Cells, lanes: int, size: int, centres: Cells) -> None:
     """A row of `cells` holds the lanes and then, if there are `centres`, the point."""
     for row in range(len(cells)):
         survey(found[row, ROUGH:], cells[row], lanes, 0, size, size)
@@ -40,7 +41,7 @@ def _survey_rows(found: np.ndarray, cells: np.ndarray, lanes: int, size: int, ce
 
 
 @compiled
-def _outline_rows(cells: np.ndarray, lanes: int, size: int, cut: np.ndarray) -> np.ndarray:
+def _outline_rows(cells: Cells, lanes: int, size: int, cut: Cells) -> np.ndarray:
     seen = np.empty((len(cells), lanes * cut[0]), np.int16)
     for row in range(len(cells)):
         outline(seen[row], cells[row], lanes, 0, size, cut)
@@ -48,7 +49,7 @@ def _outline_rows(cells: np.ndarray, lanes: int, size: int, cut: np.ndarray) -> 
 
 
 @compiled
-def _liken_rows(found: np.ndarray, seen: np.ndarray, shapes: np.ndarray) -> None:
+def _liken_rows(found: np.ndarray, seen: Cells, shapes: Cells) -> None:
     for row in range(len(seen)):
         found[row, LIKENESS] = likeness(seen[row], seen.shape[1], shapes, found[row, LABEL])
 

@@ -55,7 +55,7 @@ def mirrored(windows: Windows, axis: str = "x") -> Windows:
     both = windows[np.repeat(np.arange(len(windows)), 2)]
     images = both.X[1::2]
     for channel in channels:
-        images[:, channel] = -images[:, channel].clip(-32767 if images.dtype == np.int16 else None)
+        images[:, channel] = -images[:, channel].clip(-32767 if images.dtype == np.int16 else -np.inf)
     names = ", ".join(windows.spec.channels[each] if windows.spec.channels else str(each) for each in channels)
     note = f"added each window's mirror image, with {names} reversed; counts and scores include the images"
     return replace(both, notes=[*windows.notes, note])

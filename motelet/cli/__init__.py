@@ -9,8 +9,8 @@ import typer
 
 from edge_runtime.errors import MoteletError
 
-COMMANDS = ("demo", "record", "inspect", "train", "search", "evaluate", "predict", "report", "info", "export")
-COMMANDS += ("profile", "verify", "deploy")
+COMMANDS = ["demo", "record", "inspect", "train", "search", "evaluate", "predict", "report", "info", "export"]
+COMMANDS += ["profile", "verify", "deploy"]
 
 app = typer.Typer(
     help="Turn labelled motion recordings into a classifier of a few kilobytes for a microcontroller.",

@@ -21,7 +21,8 @@ def print_measurement(found: "Measurement", worst: int) -> None:
     print(f"  instructions  {seen} (estimated worst case with GCC: {worst:,})")
     print(f"  flash         {found.flash:,} bytes: {found.code:,} code, {found.tables:,} tables")
     print(
-        f"  RAM           {found.ram:,} bytes: {found.input:,} input, {found.workspace:,} workspace, {found.stack} stack"
+        f"  RAM           {found.ram:,} bytes: {found.input:,} input, {found.workspace:,} workspace, "
+        f"{found.stack} stack"
     )
 
 

@@ -25,7 +25,7 @@ def verify(
     from trainer.model import IntegerModel
 
     model = IntegerModel.open(model_path)
-    verdicts = []
+    verdicts: list[verification.Verdict] = []
     with progress() as step:
         counts = some_windows(model, data, reading, windows)
         for name, runtime in verification.runtimes(micropython).items():

@@ -30,7 +30,9 @@ def feed(stream, samples):
 
 
 def device_windows(name, count, seed=9):
-    return [array("h", window_bytes(each)) for each in activity_classifier().model_.counts(windows_of(name, count, seed))]
+    return [
+        array("h", window_bytes(each)) for each in activity_classifier().model_.counts(windows_of(name, count, seed))
+    ]
 
 
 def test_a_decision_comes_each_hop_and_is_the_one_that_predict_makes(model):

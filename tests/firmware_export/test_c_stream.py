@@ -76,7 +76,9 @@ def test_strict_builds_are_clean(classifier, compiler):
 
 @pytest.mark.parametrize("cpu", cortex.CPUS)
 def test_all_of_it_links_with_no_library(cpu):
-    firmware = cortex.Firmware({"model.h": c_header(gesture_classifier().model_, "model"), "main.c": CALLER + ENTRY}, cpu)
+    firmware = cortex.Firmware(
+        {"model.h": c_header(gesture_classifier().model_, "model"), "main.c": CALLER + ENTRY}, cpu
+    )
     assert firmware.call(bytes(1000)) >= 4  # the self-test, the start, the enrolment and the restoring all succeed
 
 

@@ -41,7 +41,10 @@ def test_every_window_has_a_label_a_confidence_and_a_familiarity(model, tmp_path
 
 
 def test_events_are_the_streams_in_the_files_own_time(model, tmp_path):
-    found, expected = rows(model, save(tmp_path / "day.csv"), "--events"), motelet.find_events(motelet.load(model), SAMPLES)
+    found, expected = (
+        rows(model, save(tmp_path / "day.csv"), "--events"),
+        motelet.find_events(motelet.load(model), SAMPLES),
+    )
     assert [row["label"] for row in found] == ["rest", "shake"]
     times = [[float(row[name]) for name in ("start_s", "end_s", "announced_s")] for row in found]
     np.testing.assert_allclose(times, [100 + np.divide(event[1:], RATE) for event in expected], atol=1e-3)

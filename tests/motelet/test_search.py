@@ -82,7 +82,7 @@ def test_a_picked_model_without_a_sensor_reads_the_same_files(recordings, tmp_pa
         (["--methods", "magic"], "no method 'magic'"),
         (["--methods", "compact", "--max-flash", "100"], "no model fits"),
         (["--methods", "tree", "--max-flash", "100", "--windows", "1s"], "no model is within the limits"),
-        (["--scheduler", "127.0.0.1:1"], "needs Dask"),
+        (["--scheduler", "127.0.0.1:1"], "needs the dask extra"),
     ],
 )
 def test_refusals_save_nothing(options, cause, recordings, tmp_path, monkeypatch):

@@ -25,7 +25,9 @@ from trainer.methods import METHODS
 def faults(X):
     """Loud noise, and a sensor stuck at the end of its range."""
     rng, top = np.random.default_rng(0), 2 * np.abs(X).max()
-    return np.vstack([rng.uniform(-top, top, X.shape), np.broadcast_to(rng.choice([-top, top], X[..., :1].shape), X.shape)])
+    return np.vstack(
+        [rng.uniform(-top, top, X.shape), np.broadcast_to(rng.choice([-top, top], X[..., :1].shape), X.shape)]
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -72,7 +74,9 @@ def test_a_brief_class_marked_in_a_long_recording_gives_events_however_the_rows_
     X = sliding_window_view(motion(*bouts), WINDOW, axis=0)[::HOP]
     y = np.where(np.arange(len(X)) % 10 == 8, "shake", "sway")
     rows = np.random.default_rng(0).permutation(len(X))
-    classifier = motelet.CompactClassifier(max_instructions=6000, random_state=0, input_spec=spec()).fit(X[rows], y[rows])
+    classifier = motelet.CompactClassifier(max_instructions=6000, random_state=0, input_spec=spec()).fit(
+        X[rows], y[rows]
+    )
     events = motelet.find_events(classifier, motion(*bouts[:7], seed=5))
     assert [event.label for event in events] == ["sway", "shake"] * 3 + ["sway"]
     assert Judge(activity_classifier().model_.fields).evidence(1) > classifier.model_.timing().evidence

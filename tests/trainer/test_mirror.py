@@ -21,8 +21,14 @@ def test_the_reversed_channels_are_those_of_a_mirrored_world(axis):
 
 
 def test_a_gyroscope_is_known_by_its_name_or_its_unit():
-    assert reversed_channels(X, InputSpec(("RA_xgyro", "RA_ygyro", "RA_zgyro", "x", "y", "z"), ("",) * 3 + ("g",) * 3), "x") == [1, 2, 3]
-    assert reversed_channels(X, InputSpec((*NAMES[:3], "wx", "wy", "wz"), ("g",) * 3 + ("rad/s",) * 3), "x") == [0, 4, 5]
+    assert reversed_channels(
+        X, InputSpec(("RA_xgyro", "RA_ygyro", "RA_zgyro", "x", "y", "z"), ("",) * 3 + ("g",) * 3), "x"
+    ) == [1, 2, 3]
+    assert reversed_channels(X, InputSpec((*NAMES[:3], "wx", "wy", "wz"), ("g",) * 3 + ("rad/s",) * 3), "x") == [
+        0,
+        4,
+        5,
+    ]
     assert reversed_channels(X, InputSpec((*NAMES[:3], "wx", "wy", "wz")), "x") == [0, 4, 5]
     assert reversed_channels(X[:, :3], InputSpec(), "y") == [1]
 

@@ -23,8 +23,8 @@ def _nodes(value: Value) -> Iterator[Node]:
     else:
         node = value.node if isinstance(value, Slice) else value
         yield node
-        for item in node.inputs:
-            yield from _nodes(item)
+        for source in node.inputs:
+            yield from _nodes(source)
 
 
 class Ledger:
@@ -43,8 +43,11 @@ class Ledger:
         def needs(node: Node) -> list[int]:
             if node not in needs_of:
                 cost = node_cost(node, plan.cpu)
-                prices = {node: (cost.worst_instructions, cost.call + cost.table)}
-                for item, price in (*prices.items(), *((name, (0, size)) for name, size in cost.functions.items())):
+                prices: dict[Node | str, tuple[float, float]] = {
+                    node: (cost.worst_instructions, cost.call + cost.table)
+                }
+                prices.update({name: (0, size) for name, size in cost.functions.items()})
+                for item, price in prices.items():
                     if item not in items:
                         items[item] = len(costs)
                         costs.append(price)

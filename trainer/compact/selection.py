@@ -26,6 +26,8 @@ class _Regression:
     Between refits the loss is taken as quadratic, and a new input only takes its own step off each candidate's slope.
     """
 
+    steps: np.ndarray  # the slope along each row of the basis
+
     def __init__(self, table: np.ndarray, sample: Sample) -> None:
         classes, weights = sample.classes, sample.weights
         labels, cases = classes.max() + 1, len(classes)
@@ -90,7 +92,7 @@ class _Regression:
         size, count = len(self.basis), self.count
         start = np.pad(self.coefficients, ((0, 0), (0, size - self.coefficients.shape[1])))
         self.coefficients = descend(self._loss, start, rounds=4)
-        self.steps: np.ndarray = self._loss(self.coefficients)[1].T  # the slope along each row of the basis
+        self.steps = self._loss(self.coefficients)[1].T
         self.slopes[:count] = self.rows[:count] @ self.errors.T - self.overlaps[:count, :size] @ self.steps
 
 

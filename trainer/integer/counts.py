@@ -77,7 +77,7 @@ class Scaling:
 
 
 def conditioned(counts: np.ndarray, group: int, sensors: Sequence[Sequence[int]] = ()) -> list[Node]:
-    """A signal for each channel: means of `group` samples that fill 12 bits. Samples left over at the end are unused."""
+    """A signal for each channel: means of `group` samples that fill 12 bits. Samples left at the end are unused."""
     steps = counts.shape[2] // group
     some = counts[:: max(1, len(counts) // 4000), :, : steps * group]
     means = some.reshape(len(some), -1, steps, group).mean(3, dtype=np.float32)

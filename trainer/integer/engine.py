@@ -1,11 +1,13 @@
 """Runs the device's own kernels on batches of windows, compiled by numba."""
 
 import pkgutil
+import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -24,12 +26,21 @@ from trainer.integer.layout import lay_out
 _KERNEL = types.void(types.CPointer(types.int16), types.CPointer(types.int64), types.int64, types.CPointer(types.int16))
 _CALLS_WORTH_A_THREAD = 20_000
 
+# numba renews a cached function only when its own file changes, so cache names also carry a sum of what others call.
+_ROOT = Path(__file__).parents[2]
+_CALLED = [
+    *sorted(_ROOT.glob("edge_runtime/**/*.py")),
+    *(_ROOT / f"trainer/{n}.py" for n in ("information", "matching")),
+]
+_CALLED_SUM = zlib.crc32(b"".join(path.read_bytes() for path in _CALLED))
+
 
 def compiled(function: Callable | None = None, *, using: Callable = numba.njit, **options: Any) -> Any:
     """`numba.njit` that releases the GIL and caches on disk, unless no cache folder can be written."""
     if function is None:
         return lambda function: compiled(function, using=using, **options)
     options = {"error_model": "numpy"} | ({"nogil": True} if using is numba.njit else {}) | options
+    function.__qualname__ = f"{function.__name__}_{_CALLED_SUM:x}"
     try:
         return using(cache=True, **options)(function)
     except RuntimeError:
@@ -51,8 +62,7 @@ def _kernel(name: str) -> Any:
     return compiled(stage_module(name).run, using=lambda **options: numba.cfunc(_KERNEL, **options))
 
 
-@intrinsic
-def _call(_typing: Any, address: Any, work: Any, args: Any, at: Any, table: Any) -> Any:
+def _call_by_address(_typing: Any, address: Any, work: Any, args: Any, at: Any, table: Any) -> Any:
     """Call a kernel by address, so that one cached loop serves every model."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -61,6 +71,9 @@ def _call(_typing: Any, address: Any, work: Any, args: Any, at: Any, table: Any)
         return context.get_dummy_value()
 
     return types.void(*[types.int64] * 5), generate
+
+
+_call: Any = intrinsic(_call_by_address)
 
 
 @compiled

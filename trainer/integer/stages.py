@@ -120,7 +120,7 @@ def vote(decisions: Sequence[Node]) -> Node:
 
 
 def symbolise(values: Value, breakpoints: np.ndarray) -> Node:
-    """`breakpoints` is (values, letters - 1). The alphabet is padded to a power of two with letters that never occur."""
+    """`breakpoints` is (values, letters - 1). Letters that never occur pad the alphabet to a power of two."""
     letters = 1 << breakpoints.shape[1].bit_length()
     padded = np.pad(breakpoints, ((0, 0), (0, letters - 1 - breakpoints.shape[1])), constant_values=LIMIT)
     return Node("symbolise", values.size * (letters + 1), (values,), (letters,), pack_table(padded))
