@@ -63,7 +63,8 @@ def _possible_table(name: str, table: array, model: Model) -> bool:
 
 
 def _possible(name: str, value: "Any", model: Model) -> bool:
-    if type(value) is not (list if name in ("sensors", "gravity") else bytes):
+    kind: type = list if name in ("sensors", "gravity") else bytes
+    if not isinstance(value, kind):
         return False
     if name == "sensors":
         return _within(value, 0, len(model.channels) - 1) and len(value) % 3 == 0 and len(set(value)) == len(value)

@@ -96,11 +96,10 @@ def _limits(found: np.ndarray, truth: np.ndarray, sizes: np.ndarray, model: Inte
     """The rows that `edge_runtime.familiar` describes, with the evidence of a model of gestures."""
     chosen, distance, _, rough, loud, swing = found[:, :LIKENESS].T.astype(int)
     own = [truth == label for label in range(len(sizes))]
-    named = [members | (chosen == label) for label, members in enumerate(own)]  # a mistaken window is familiar too
     scarce = SCARCITY / np.sqrt(sizes) + OVERFIT / np.maximum(sizes, 5)
 
-    def by_class(values: np.ndarray, share: float, among: list[np.ndarray] = own) -> np.ndarray:
-        return np.array([np.quantile(values[members], share) for members in among])
+    def by_class(values: np.ndarray, share: float) -> np.ndarray:
+        return np.array([np.quantile(values[members], share) for members in own])
 
     usual = by_class(distance, 0.75)
     usual = OWN_SHARE * usual + (1 - OWN_SHARE) * usual.mean()
@@ -108,9 +107,9 @@ def _limits(found: np.ndarray, truth: np.ndarray, sizes: np.ndarray, model: Inte
     background = [bool(_BACKGROUND.fullmatch(str(label).lower())) for label in model.labels]
     columns = [
         farthest,
-        by_class(rough, 1 - SHARE, named) - SMOOTHER - scarce / 3,
-        by_class(rough, SHARE, named) + ROUGHER + scarce / 3 * (sizes < 100),
-        by_class(loud, SHARE, named) + LOUDER + scarce / 3,
+        by_class(rough, 1 - SHARE) - SMOOTHER - scarce / 3,
+        by_class(rough, SHARE) + ROUGHER + scarce / 3 * (sizes < 100),
+        by_class(loud, SHARE) + LOUDER + scarce / 3,
         LIMIT * ~(background | (by_class(swing, 0.5) <= STILL_SWING)),
     ]
     rows = np.vstack([np.column_stack(columns), [farthest.max(), 0, LIMIT, LIMIT, LIMIT]])
