@@ -63,13 +63,14 @@ def _possible_table(name: str, table: array, model: Model) -> bool:
 
 
 def _possible(name: str, value: "Any", model: Model) -> bool:
-    kind: type = list if name in ("sensors", "gravity") else bytes
-    if not isinstance(value, kind):
-        return False
-    if name == "sensors":
+    if name in ("sensors", "gravity"):
+        if not isinstance(value, list):
+            return False
+        if name == "gravity":
+            return _within(value, -32768, 32767) and len(value) == 3
         return _within(value, 0, len(model.channels) - 1) and len(value) % 3 == 0 and len(set(value)) == len(value)
-    if name == "gravity":
-        return _within(value, -32768, 32767) and len(value) == 3
+    if not isinstance(value, bytes):
+        return False
     if name == "learning":
         return len(value) > 8 and _possible_learning(value, model)
     return len(value) % 2 == 0 and _possible_table(name, array("h", value), model)

@@ -132,10 +132,12 @@ def _confidence(found: np.ndarray, truth: np.ndarray, classes: int, distinct: in
 
 
 def _gravity(counts: np.ndarray, axes: tuple[int, ...]) -> list[int]:
-    """The sensor's median reading in the quieter half of the windows."""
+    """The most central of the quieter windows' mean readings. A median of several poses would be none of them."""
     readings = counts[:, list(axes)].astype(np.float32)
     motion = readings.var(2).sum(1)
-    return np.median(readings[motion <= np.median(motion)].mean(2), 0).round().astype(int).tolist()
+    poses = readings[motion <= np.median(motion)].mean(2)
+    distances = np.linalg.norm(poses[:, None] - poses, axis=2)
+    return poses[distances.sum(1).argmin()].round().astype(int).tolist()
 
 
 def calibrated(model: IntegerModel, examples: "Examples") -> IntegerModel:

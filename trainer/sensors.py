@@ -25,12 +25,25 @@ def named_sensors(channels: Sequence[str]) -> list[Sensor]:
     return sensors
 
 
-def likely_sensors(X: np.ndarray, channels: Sequence[str] = ()) -> list[Sensor]:
-    """The sensors that names show or, failing that, channels in threes of like size, which only may be sensors."""
-    if sensors := named_sensors(channels):
-        return sensors
+def _in_threes(X: np.ndarray) -> list[Sensor]:
     if X.shape[1] % 3:
         return []
-    some = np.abs(X[:: max(1, len(X) // 500)].astype(float))
-    sizes = np.quantile(some, 0.9, axis=(0, 2)).reshape(-1, 3)
+    sizes = np.quantile(np.abs(X), 0.9, axis=(0, 2)).reshape(-1, 3)
     return [(3 * i, 3 * i + 1, 3 * i + 2) for i, axes in enumerate(sizes) if axes.max() / _UNLIKE <= axes.min()]
+
+
+def _feels_gravity(readings: np.ndarray, name: str) -> bool:
+    """Whether most of a usual window is one steady vector. So it is for a compass, or for a gyroscope's bias."""
+    steady, moving = np.abs(readings.mean(2)).sum(1), readings.std(2).sum(1)
+    return not re.search("mag|gyr", name.lower()) and bool(np.median(steady) > np.median(moving))
+
+
+def likely_sensors(X: np.ndarray, channels: Sequence[str] = ()) -> list[Sensor]:
+    """The sensors that names show or, failing that, channels in threes of like size, which only may be sensors.
+
+    Those that feel gravity come first, and otherwise they keep their order.
+    """
+    some = X[:: max(1, len(X) // 500)].astype(float)
+    some /= np.abs(some).max() or 1  # so that no square overflows
+    sensors = named_sensors(channels) or _in_threes(some)
+    return sorted(sensors, key=lambda axes: not _feels_gravity(some[:, axes], channels[axes[0]] if channels else ""))

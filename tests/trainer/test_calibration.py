@@ -118,3 +118,12 @@ def test_mistakes_are_refused():
     for function in (motelet.find_events, motelet.judge):
         with pytest.raises(NotFittedError):
             function(motelet.CompactClassifier(), np.zeros((99, 3)))
+
+
+@pytest.mark.parametrize("names", [(), tuple(f"{sensor}_{axis}" for sensor in ("gyro", "acc") for axis in "xyz")])
+def test_gravity_is_the_accelerometers_though_a_gyroscope_comes_first(names):
+    data = np.load(RECORDINGS)
+    X = data["X"][::4][:, [3, 4, 5, 0, 1, 2]]
+    classifier = motelet.CompactClassifier(random_state=0, input_spec=motelet.InputSpec(names)).fit(X, data["y"][::4])
+    assert classifier.model_.fields["sensors"] == [3, 4, 5, 0, 1, 2]
+    assert 0.5 < np.linalg.norm(classifier.model_.fields["gravity"] * data["scale"][:3]) < 1.2  # in g
