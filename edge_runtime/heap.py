@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ON_BOARD = sys.implementation.name != "cpython"
-_TIGHT = _ON_BOARD and gc.mem_free() < 128_000  # a collection is slow in a large heap, and not needed there
+_TIGHT = _ON_BOARD and gc.mem_free() < 512_000  # a collection is slow in a large heap, and not needed there
 
 
 def tidy() -> None:

@@ -1,22 +1,35 @@
 """OLPP_SC against SAX and 1-NN, its two graphs, and the size of its alphabet."""
 
 from argparse import Namespace
+from itertools import product
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import scale
 
+from benchmarks.datasets import Split
 from benchmarks.papers.harness import archive, compare, run, scores
 from motelet import OLPPClassifier
 
 
-def _sax() -> GridSearchCV:
-    """1-NN by MINDIST, with its word length and alphabet also chosen on the training data."""
-    from tslearn.neighbors import KNeighborsTimeSeriesClassifier
+def _sax_accuracy(split: Split) -> float:
+    """1-NN by MINDIST, with the word length and alphabet that do best on the training data, leaving one out."""
+    from tslearn.piecewise import SymbolicAggregateApproximation
 
-    words = [{"n_segments": w, "alphabet_size_avg": a} for w in (8, 16, 24, 64) for a in (8, 16)]
-    folds = KFold(3, shuffle=True, random_state=0)
-    return GridSearchCV(KNeighborsTimeSeriesClassifier(1, metric="sax"), {"metric_params": words}, cv=folds)
+    known, found = len(split.X), []
+    series = scale(np.vstack([split.X, split.X_test]), axis=1)
+    for length, letters in product((8, 16, 24, 64), (8, 16)):
+        sax = SymbolicAggregateApproximation(min(length, series.shape[1]), letters)
+        words = sax.fit_transform(series)[:, :, 0]
+        low, high = np.append(-np.inf, sax.breakpoints_avg_), np.append(sax.breakpoints_avg_, np.inf)
+        gaps = (low[:, None] - high).clip(0) ** 2  # tslearn's own MINDIST takes minutes a set
+        distances = np.zeros((len(words), known))
+        for column in words.T:
+            distances += (gaps + gaps.T)[np.ix_(column, column[:known])]
+        np.fill_diagonal(distances, np.inf)
+        nearest = split.y[distances.argmin(1)]
+        found.append((np.mean(nearest[:known] == split.y), np.mean(nearest[known:] == split.y_test)))
+    return max(found, key=lambda scores: scores[0])[1]
 
 
 def accuracy(args: Namespace) -> None:
@@ -27,7 +40,7 @@ def accuracy(args: Namespace) -> None:
         "1-NN Euclidean": KNeighborsClassifier(1),
     }
     found = {name: scores(estimator, sets, args.seeds)[:, 0] for name, estimator in contenders.items()}
-    compare(found | {"SAX 1-NN": np.array([_sax().fit(s.X, s.y).score(s.X_test, s.y_test) for s in sets.values()])})
+    compare(found | {"SAX 1-NN": np.array([_sax_accuracy(split) for split in sets.values()])})
 
 
 def alphabet(args: Namespace) -> None:
