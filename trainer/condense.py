@@ -3,8 +3,6 @@
 import numpy as np
 from sklearn.cluster import KMeans
 
-from trainer.threads import one_thread
-
 
 def _quotas(sizes: np.ndarray, limit: int) -> np.ndarray:
     """Equal for every class, except that a small class leaves to the others what it cannot use."""
@@ -22,9 +20,8 @@ def condense(points: np.ndarray, classes: np.ndarray, limit: int, seed: int) -> 
     labels = np.unique(classes)
     groups = [np.unique(points[classes == label], axis=0) for label in labels]
     quotas = _quotas(np.array([len(group) for group in groups]), limit)
-    with one_thread():
-        centres = [
-            KMeans(quota, init="random", n_init=1, max_iter=10, random_state=seed).fit(group).cluster_centers_
-            for group, quota in zip(groups, quotas, strict=True)
-        ]
+    centres = [
+        KMeans(quota, init="random", n_init=1, max_iter=10, random_state=seed).fit(group).cluster_centers_
+        for group, quota in zip(groups, quotas, strict=True)
+    ]
     return np.rint(np.concatenate(centres)).astype(points.dtype), np.repeat(labels, quotas)

@@ -22,6 +22,7 @@ from trainer.integer.counts import Scaling
 from trainer.integer.graph import Node
 from trainer.model import IntegerModel
 from trainer.sensors import Sensor, likely_sensors
+from trainer.threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ class IntegerClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         """Learn from windows (cases, channels, time), or (cases, time). `groups` names each window's wearer."""
         labels, examples = self._examples(X, y, groups)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(1 << 31))
-        self._adopt(self._learn(examples, rng), labels, examples)
+        with one_thread():
+            self._adopt(self._learn(examples, rng), labels, examples)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

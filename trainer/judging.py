@@ -102,11 +102,10 @@ class Judgements:
 
 def judge_windows(model: IntegerModel, counts: np.ndarray) -> Judgements:
     rules, found = Judge(model.fields), observe(model, counts)
-    familiar, percent = np.zeros(len(found), bool), np.zeros(len(found))
-    for i, (label, distance, margin, rough, loud, _, _) in enumerate(found.tolist()):
-        if rules.room(label, distance, rough, loud) >= 0:
-            familiar[i], percent[i] = True, rules.confidence(margin)
-    return Judgements(model.labels[found[:, LABEL]], percent / 100, familiar)
+    familiar = np.fromiter(map(rules.room, *found[:, [LABEL, DISTANCE, ROUGH, LOUD]].T.tolist()), int) >= 0
+    margins, places = np.unique(found[:, MARGIN], return_inverse=True)
+    percent = np.fromiter(map(rules.confidence, margins.tolist()), int)[places]
+    return Judgements(model.labels[found[:, LABEL]], familiar * percent / 100, familiar)
 
 
 def judge(classifier: "IntegerClassifier", X: ArrayLike, axes: str = "") -> Judgements:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from edge_runtime.errors import MoteletError
 from trainer.cost import Cost, model_cost
@@ -71,8 +70,7 @@ def _fit(trial: Trial, windows: Windows, cpu: str, seed: int) -> IntegerModel:
     classifier = classifier_class(trial.method)(random_state=seed)
     if trial.method == "compact":
         classifier.set_params(cpu=cpu, **trial.budget)
-    with threadpool_limits(1):  # sums split over threads round differently, and every scheduler must agree
-        return fitted(classifier, _keeping(windows, trial.without)).model_
+    return fitted(classifier, _keeping(windows, trial.without)).model_
 
 
 def _run(trial: Trial, windows: Windows, split: Split, cpu: str, seed: int) -> Result | str:

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from functools import cache
 
-import sklearn.cluster  # noqa: F401  (loads the BLAS and OpenMP libraries, so that the controller finds them)
+import sklearn  # noqa: F401  (loads the BLAS and OpenMP libraries, so that the controller finds them)
 from threadpoolctl import ThreadpoolController
 
 _controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds

@@ -1,5 +1,6 @@
 """The command line. Each command imports what is slow only when it runs, so that `--help` answers at once."""
 
+import gc
 import io
 import os
 import sys
@@ -24,6 +25,7 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing numba and scikit-learn makes many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it could not hold every label
         sys.stdout.reconfigure(encoding="utf-8")
     try:
@@ -35,3 +37,5 @@ def main() -> None:
     except OSError as error:  # such as a full disk under redirected output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(f"motelet: {error}")
+    finally:
+        gc.freeze()  # nor is there any to look for at exit

@@ -58,8 +58,9 @@ def _seconds(times: "np.ndarray") -> list[Any]:
 def _clock(times: "np.ndarray") -> list[str]:
     import numpy as np
 
-    texts = np.datetime_as_string(times + np.timedelta64(500, "us"), "ms")
-    return np.where(texts == "NaT", "", texts).tolist()
+    texts, known = np.full(len(times), "", object), ~np.isnat(times)
+    texts[known] = np.datetime_as_string(times[known] + np.timedelta64(500, "us"), "ms")
+    return texts.tolist()
 
 
 def window_columns(windows: "Windows") -> dict[str, Sequence[Any]]:
@@ -107,12 +108,13 @@ def _print_events(model: "IntegerModel", recordings: Sequence["Recording"], axes
 
 def _print_windows(model: "IntegerModel", recordings: Sequence["Recording"], axes: str, summary: bool) -> None:
     from trainer.bouts import daily_totals
-    from trainer.judging import judge_windows, with_axes
+    from trainer.judging import judge_windows
     from trainer.recordings import model_windows
+    from trainer.replay import stream_counts
 
-    windows = model_windows(recordings, model.spec)
+    windows = model_windows(recordings, model.spec, convert=lambda samples: stream_counts(model, samples, axes))
     say(*windows.notes)
-    judged = judge_windows(model, with_axes(model, model.counts(windows.X), axes))
+    judged = judge_windows(model, windows.X)
     if summary:
         totals = daily_totals(windows, judged.labels)
         columns = {name: [getattr(total, name) for total in totals] for name in vars(totals[0])}

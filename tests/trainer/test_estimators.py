@@ -9,9 +9,11 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import estimator_checks_generator
+from threadpoolctl import threadpool_limits
 
 import motelet
 from firmware_export.runners import cortex
+from motelet.demo import RECORDINGS
 from tests.support.models import gestures, hard_windows
 from trainer.cost import CPUS, model_cost
 from trainer.methods import METHODS, classifier_class
@@ -110,3 +112,11 @@ def test_works_in_a_pipeline_searched_over_wearers():
     pipeline = make_pipeline(FunctionTransformer(np.negative), motelet.CompactClassifier(random_state=0))
     search = GridSearchCV(pipeline, {"compactclassifier__max_flash": [1500, 2000]}, cv=GroupKFold(2))
     assert search.fit(X, Y, groups=WEARERS).best_score_ > 0.8
+
+
+def test_the_number_of_threads_does_not_change_a_model():
+    data, files = np.load(RECORDINGS), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            files.append(classifier_class("compact")(random_state=0).fit(data["X"], data["y"]).model_.data)
+    assert files[0] == files[1]

@@ -68,11 +68,16 @@ class Scaling:
         if X.dtype == np.int16 and set(self.scales) == {1} and not any(self.offsets):
             out[...] = X
             return out
-        scales, offsets = np.array(self.scales)[:, None], np.array(self.offsets)[:, None]
-        rows = max(1, 100_000 // (X.shape[1] * X.shape[2]))
+        # As flat rows, since numpy is slow over a short last axis.
+        rows = max(1, min(len(X), 30_000 // (X.shape[1] * X.shape[2])))
+        scales, offsets = (np.tile(each, rows * X.shape[2]) for each in (self.scales, self.offsets))
         for at in range(0, len(X), rows):
+            values = X[at : at + rows].transpose(0, 2, 1).astype(float, order="C")
+            flat = values.reshape(-1)
             with np.errstate(over="ignore"):
-                out[at : at + rows] = np.rint((X[at : at + rows] - offsets) / scales).clip(-32768, 32767)
+                flat -= offsets[: len(flat)]
+                flat /= scales[: len(flat)]
+            out[at : at + rows] = values.round(out=values).clip(-32768, 32767, out=values).transpose(0, 2, 1)
         return out
 
 

@@ -19,7 +19,6 @@ from trainer.kfcm.centres import MOST_CENTRES, by_k_means, by_k_shape, elbow, fu
 from trainer.kshape import unit_shapes
 from trainer.parameters import check_choice, check_number
 from trainer.signals import UNIT, group_for, signals_of
-from trainer.threads import one_thread
 
 _CLUSTERINGS = {"k-shape": by_k_shape, "k-means": by_k_means}
 _MOST_MEMBERS = 500  # of a class; a random sample this large places eight centres as well as all would
@@ -85,8 +84,7 @@ class KFCMClassifier(IntegerClassifier):
         for label in range(examples.classes.max() + 1):
             members = rng.permutation(np.flatnonzero(examples.classes == label))[:_MOST_MEMBERS]
             units = unit_shapes(signals_of(channels, examples.counts[members]).transpose(1, 0, 2).astype(np.float32))
-            with one_thread():
-                tried = list(islice(_CLUSTERINGS[self.clustering](units, reach, rng), self.k or MOST_CENTRES))
+            tried = list(islice(_CLUSTERINGS[self.clustering](units, reach, rng), self.k or MOST_CENTRES))
             groups.append(tried[-1 if self.k else elbow([error for _, error in tried])][0])
 
         centres = unit_shapes(np.concatenate(groups))

@@ -18,7 +18,6 @@ from trainer.olpp.symbols import breakpoints_of, spell
 from trainer.olpp.tuning import Grid, directions
 from trainer.parameters import check_choice, check_number
 from trainer.signals import group_for
-from trainer.threads import one_thread
 
 _MOST_CELLS = 384  # of all channels together; each costs a byte of flash in every dimension
 
@@ -99,9 +98,8 @@ class OLPPClassifier(IntegerClassifier):
         most_steps = self.max_steps or max(128 // counts.shape[1], 16)
         vector = join(conditioned(counts, group_for(counts, most_steps, _MOST_CELLS), examples.sensors))
         points = evaluate(vector, counts).astype(float)
-        with one_thread():
-            settings = grid.best(points, classes, examples.wearers, rng)
-            projection = _project(vector, points, directions(Principal.of(points), classes, settings))
+        settings = grid.best(points, classes, examples.wearers, rng)
+        projection = _project(vector, points, directions(Principal.of(points), classes, settings))
         self._settings = settings._replace(dimensions=projection.size)._asdict()
 
         projected = evaluate(projection, counts)

@@ -22,7 +22,6 @@ class Timeline:
     rate_hz: float | None
     starts: np.ndarray
     gaps: int
-    restarts: int
     notes: list[str]
 
 
@@ -115,7 +114,7 @@ def build_timeline(times: np.ndarray, breaks: np.ndarray) -> Timeline:
         notes.append("the rows run from newest to oldest, and were turned round")
     forward = _some(steps)[_some(steps) > 0]
     if not len(forward):
-        return Timeline(rows, times, None, np.flatnonzero(np.append(True, breaks)), 0, 0, notes)
+        return Timeline(rows, times, None, np.flatnonzero(np.append(True, breaks)), 0, notes)
 
     period = mean_step(times)
     if np.mean(np.abs(_some(steps)) < 0.2 * period) > 0.3:
@@ -125,9 +124,10 @@ def build_timeline(times: np.ndarray, breaks: np.ndarray) -> Timeline:
         notes.append("rows share their times, as a coarse clock or radio packets make them, and were spaced evenly")
     # Scattered times widen what counts as an ordinary step, but never past a third of a second.
     longest = max(GAP_STEPS * np.median(forward), min(2 * np.quantile(forward, 0.97, method="lower"), 0.33))
-    restarts = (steps < -longest) & ~breaks
-    gaps = (steps > longest) & ~breaks
-    breaks = breaks | restarts | gaps
+    jumps = np.flatnonzero((steps > longest) | (steps < -longest))
+    jumps = jumps[~breaks[jumps]]
+    gaps, breaks = int(np.count_nonzero(steps[jumps] > 0)), breaks.copy()
+    breaks[jumps] = True
     if ((steps <= 0) & ~breaks).any():
         piece = np.append(0, np.cumsum(breaks))
         order = np.lexsort((times, piece))
@@ -139,7 +139,7 @@ def build_timeline(times: np.ndarray, breaks: np.ndarray) -> Timeline:
     within = _some(steps)[~_some(breaks)]
     rate = round_rate(1 / usual_step(within)) if len(within) else None
     starts = np.flatnonzero(np.append(True, breaks))
-    return Timeline(rows, times, rate, starts, int(gaps.sum()), int(restarts.sum()), notes)
+    return Timeline(rows, times, rate, starts, gaps, notes)
 
 
 def _spread(times: np.ndarray, breaks: np.ndarray, period: float) -> np.ndarray:

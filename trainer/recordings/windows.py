@@ -1,7 +1,7 @@
 """Cuts recordings into the windows that a model takes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -58,8 +58,16 @@ def default_hop(window: int) -> int:
     return round(window / 16) * 8 if window >= 32 else max(1, window // 2)
 
 
-def model_windows(recordings: Sequence[Recording], spec: InputSpec, labelled_only: bool = False) -> Windows:
-    """Cuts recordings as the model that stores `spec` takes them, or raises MoteletError if they cannot be."""
+def model_windows(
+    recordings: Sequence[Recording],
+    spec: InputSpec,
+    labelled_only: bool = False,
+    convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
+) -> Windows:
+    """Cuts recordings as the model that stores `spec` takes them, or raises MoteletError if they cannot be.
+
+    `convert` is applied to samples (time, channels) before they are cut, which costs less than after.
+    """
     if labelled_only:
         require_labels(recordings)
     window = spec.window
@@ -86,7 +94,7 @@ def model_windows(recordings: Sequence[Recording], spec: InputSpec, labelled_onl
                 check_limit(
                     recording.file, size, limits.MAX_VALUES, "values in windows", "Give a longer --hop, or fewer files."
                 )
-                parts.append((samples, starts))
+                parts.append((convert(samples), starts))
                 cuts.append((index, segment, starts, codes))
     if not cuts:
         cause = (
@@ -146,16 +154,18 @@ def _majority(codes: np.ndarray, starts: np.ndarray, window: int) -> np.ndarray:
 
 
 def _copy_windows(parts: list[tuple[np.ndarray, np.ndarray]], window: int) -> np.ndarray:
-    dtype = np.result_type(*{samples.dtype for samples, _ in parts})
-    X = np.empty((sum(len(starts) for _, starts in parts), parts[0][0].shape[1], window), dtype)
+    """Interleaved in memory, as the samples are and as the engine takes them."""
+    dtype, channels = np.result_type(*{samples.dtype for samples, _ in parts}), parts[0][0].shape[1]
+    X = np.empty((sum(len(starts) for _, starts in parts), window * channels), dtype)
     filled = 0
     for samples, starts in parts:
-        view = samples.T[None] if len(samples) == window else sliding_window_view(samples, window, axis=0)
-        for first in range(0, len(starts), 1024):  # in batches, so that a day's windows are never held twice
-            batch = starts[first : first + 1024]
+        values = samples.reshape(-1)
+        view = values[None] if len(samples) == window else sliding_window_view(values, X.shape[1])[::channels]
+        for first in range(0, len(starts), 256):  # in batches, so that a day's windows are never held twice
+            batch = starts[first : first + 256]
             X[filled : filled + len(batch)] = view[batch]
             filled += len(batch)
-    return X
+    return X.reshape(len(X), window, channels).transpose(0, 2, 1)
 
 
 def _as_array(tags: Tags) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Has polars turn a table's text into typed columns, a block at a time."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from trainer.recordings.limits import check_limit
 from trainer.recordings.tables.layout import PADDING, Layout
 
 BLANK, OVERFULL = "blank", "overfull"
+_BLOCKS_AHEAD = 2
 _SHORT_BLOCK = 100_000  # characters: too few to fill memory with empty cells
 
 
@@ -33,22 +35,26 @@ def read_cells(
     `numbers` gives the type of each numeric column to read; they come back named by position, null where a cell is no
     number. `texts` are further results, computed from the other columns' text.
     """
-    frames = []
+
+    def read(block: str) -> pl.DataFrame:
+        return _read_block(block, layout, numbers).select(*map(str, numbers), BLANK, OVERFULL, **texts)
+
+    frames: list[Future] = []
     rows = 0
-    for index, block in enumerate(blocks):
-        if index == 0:
-            block = "".join(block.split("\n", layout.first_line)[layout.first_line :])
-        lines = block.count("\n") if len(block) > _SHORT_BLOCK else 0
-        if lines * (len(layout.names) + 2) > 2 * len(block):
-            raise MoteletError(
-                f"{file}: after line {layout.first_line + rows:,}, {lines:,} lines are nearly all empty."
-            )
-        frame = _read_block(block, layout, numbers)
-        frame = frame.select(*map(str, numbers), BLANK, OVERFULL, **texts)
-        frames.append(frame)
-        rows += frame.height
-        check_limit(file, rows, limits.MAX_ROWS, "rows")
-    return pl.concat(frames, rechunk=False)
+    with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:  # polars parses while the next block is decoded
+        for index, block in enumerate(blocks):
+            if index == 0:
+                block = "".join(block.split("\n", layout.first_line)[layout.first_line :])
+            lines = block.count("\n")
+            if len(block) > _SHORT_BLOCK and lines * (len(layout.names) + 2) > 2 * len(block):
+                raise MoteletError(
+                    f"{file}: after line {layout.first_line + rows:,}, {lines:,} lines are nearly all empty."
+                )
+            rows += lines
+            check_limit(file, rows, limits.MAX_ROWS, "rows")
+            wait(frames[-_BLOCKS_AHEAD - 1 : -_BLOCKS_AHEAD])
+            frames.append(pool.submit(read, block))
+    return pl.concat([frame.result() for frame in frames], rechunk=False)
 
 
 def _read_block(block: str, layout: Layout, numbers: Mapping[int, Any]) -> pl.DataFrame:
