@@ -21,7 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _name in COMMANDS:
-    app.command(_name)(getattr(import_module(f"motelet.cli.{_name}"), _name))
+    _command = getattr(import_module(f"motelet.cli.{_name}"), _name)
+    app.command(_name, short_help=(_command.__doc__ or "").partition(". ")[0].rstrip(".") + ".")(_command)
 
 
 def main() -> None:

@@ -7,6 +7,8 @@ from motelet.cli.arguments import AsJson, DataPaths
 from motelet.cli.data_options import reads_data
 from motelet.cli.output import print_json, print_table, shown
 
+FEW = 3  # of more recordings, what all have in common is said once
+
 
 def _facts(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     from trainer.recordings.recording import counted, listed
@@ -32,6 +34,10 @@ def _facts(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield from (("note", item) for item in found["notes"])
 
 
+def _print_facts(title: str, facts: list[tuple[str, str]]) -> None:
+    print(shown(title), *(f"  {name:9}{shown(fact)}" for name, fact in facts), "", sep="\n")
+
+
 @reads_data
 def inspect(data: DataPaths, reading: dict[str, Any], as_json: AsJson = False) -> None:
     """Say how recordings are understood, and what is left out."""
@@ -42,8 +48,12 @@ def inspect(data: DataPaths, reading: dict[str, Any], as_json: AsJson = False) -
     if as_json:
         print_json(found)
         return
-    for recording in found["recordings"]:
-        print(shown(recording["file"]), *(f"  {name:9}{shown(fact)}" for name, fact in _facts(recording)), "", sep="\n")
+    facts = [list(_facts(recording)) for recording in found["recordings"]]
+    shared = [fact for fact in facts[0] if len(facts) > FEW and all(fact in own for own in facts)]
+    for recording, own in zip(found["recordings"], facts, strict=True):
+        _print_facts(recording["file"], [fact for fact in own if fact not in shared])
+    if shared:
+        _print_facts(f"All {len(facts):,} recordings", shared)
     print(", ".join(f"{part}: {len(items):,}" for part, items in found.items()).capitalize())
     rows = [
         [

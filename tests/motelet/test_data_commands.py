@@ -110,3 +110,11 @@ def test_the_same_motion_saved_another_way_scores_alike(trained, tmp_path, chang
 def test_what_does_not_fit_the_model_is_never_scored(trained, tmp_path, change, cause):
     with pytest.raises(MoteletError, match=cause):
         run("evaluate", trained[1], write(tmp_path / "a.csv", 2, **change))
+
+
+def test_inspect_says_once_what_many_recordings_share(tmp_path):
+    for index, label in enumerate(["up", "down"] * 2):
+        values = np.random.default_rng(index).normal(size=50 + index).round(3)
+        (tmp_path / f"{label}_{index}.csv").write_text("x\n" + "\n".join(map(str, values)))
+    own, shared = run("inspect", tmp_path).split("All 4 recordings")
+    assert (own.count("rows  "), own.count("labels"), own.count("channels"), shared.count("channels x")) == (4, 4, 0, 1)

@@ -108,5 +108,5 @@ def test_a_model_that_would_overflow_the_unos_ram_does_not_build(tmp_path):
         "m",
         tmp_path / "m",
     )
-    with pytest.raises(AssertionError, match="too little RAM"):
+    with pytest.raises(AssertionError, match=r"(?s)ram_short_by<\d+.*too little RAM"):
         build_for_uno(tmp_path / "m/examples/classifier", tmp_path)
