@@ -1,6 +1,7 @@
 """Train over a grid of budgets, sets and cores, and compare each limit and estimate with the emulator. Prints CSV."""
 
 import argparse
+import sys
 from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from benchmarks.calibrate import contents
 from benchmarks.datasets import tasks
+from edge_runtime.errors import MoteletError
 from firmware_export.runners.cortex import measure
 from trainer.compact import CompactClassifier
 from trainer.cost import CPUS, model_cost
@@ -58,7 +60,11 @@ def main() -> None:
         for cpu, budget in product(CPUS, GRID):
             limits = {limit: amount + (limit == "max_ram") * 2 * split.X[0].size for limit, amount in budget.items()}
             classifier = CompactClassifier(cpu=cpu, random_state=0).set_params(**limits)
-            model = classifier.fit(split.X, split.y, groups=split.wearers).model_
+            try:
+                model = classifier.fit(split.X, split.y, groups=split.wearers).model_
+            except MoteletError as refusal:
+                print(name, refusal, file=sys.stderr)
+                continue
             real = model.counts(split.X_test[:: -(-len(split.X_test) // WINDOWS)])
             rows.append(ratios(model, real, cpu, limits))
             if len(rows) == 1:

@@ -20,7 +20,7 @@ def _sax_accuracy(split: Split) -> float:
     series = scale(np.vstack([split.X, split.X_test]), axis=1)
     for length, letters in product((8, 16, 24, 64), (8, 16)):
         sax = SymbolicAggregateApproximation(min(length, series.shape[1]), letters)
-        words = sax.fit_transform(series)[:, :, 0]
+        words = sax.fit_transform(series[:, :, None])[:, :, 0]
         low, high = np.append(-np.inf, sax.breakpoints_avg_), np.append(sax.breakpoints_avg_, np.inf)
         gaps = (low[:, None] - high).clip(0) ** 2  # tslearn's own MINDIST takes minutes a set
         distances = np.zeros((len(words), known))
