@@ -44,7 +44,7 @@ def refinement(args: Namespace) -> None:
 
 def kshape(args: Namespace) -> None:
     """As many clusters as classes, from one start each. Quality is judged alike for all, from centres and labels."""
-    from aeon.clustering import TimeSeriesKShape
+    from aeon.clustering import KShape as AeonKShape
     from tslearn.clustering import KShape as TslearnKShape
 
     sets = archive(args)
@@ -53,7 +53,7 @@ def kshape(args: Namespace) -> None:
         ("motelet, its default of 3 starts", KShape()),
         ("motelet", KShape(n_init=1)),
         ("tslearn", TslearnKShape(n_init=1)),
-        ("aeon", TimeSeriesKShape(n_init=1, max_iter=100)),
+        ("aeon", AeonKShape(n_init=1, max_iter=100)),
     ):
         seeded(estimator, 0).set_params(n_clusters=2).fit(np.random.default_rng(0).normal(size=(20, 16)))
         rows = []
