@@ -63,7 +63,8 @@ def kshape(args: Namespace) -> None:
             for seed in range(args.seeds):
                 model = seeded(estimator, seed).set_params(n_clusters=len(set(split.y)))
                 taken = seconds(model.fit, units[:, 0] * steps**0.5)
-                centres = unit_shapes(model.cluster_centers_.reshape(-1, 1, steps))
+                found = model.cluster_centres_ if name == "aeon" else model.cluster_centers_
+                centres = unit_shapes(found.reshape(-1, 1, steps))
                 distance = Shapes(units, steps - 1).distances(centres)[0].min(1).mean()
                 rows.append((distance, adjusted_rand_score(split.y, model.labels_), taken))
         show(name, *np.mean(rows, axis=0))
