@@ -30,6 +30,7 @@ MOST_DIMENSIONS = 16
 SPARE_DIMENSIONS = 3  # beyond those that part the classes, so that distance can also tell new motion apart
 _PASSES = 75  # a budget should pay for about this many passes over a signal
 _STACK = 140
+_SPARE_STACK = 16  # bytes of RAM kept in hand, since the frame of the function that calls the stages is a guess
 _HEAD_SHARE, _SPARE_SHARE = 1 / 6, 1 / 20
 _UNITS = Budget._fields, ("instructions", "bytes of flash", "bytes of RAM")
 
@@ -51,7 +52,7 @@ class Plan:
         point = stages.project(scaled, np.zeros((self.dimensions, ramps), int), 0)
         prototypes = np.full((self.classes, self.dimensions), LIMIT)
         cost = graph_cost(stages.nearest(point, prototypes, range(self.classes)), self.shape, self.cpu)
-        return Budget(cost.worst_instructions, cost.flash, cost.ram)
+        return Budget(cost.worst_instructions, cost.flash, cost.ram + _SPARE_STACK)
 
     def bare_cost(self, channels: int = 1, ramps: int = 1) -> Budget:
         """Of a model whose only features are the means of the first channels."""

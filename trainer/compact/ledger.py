@@ -11,6 +11,7 @@ from trainer.integer.graph import Join, Node, Slice, Value
 
 SHARED = 0.5  # of the price of a signal or function is put on its first user, since others will use it too
 _FEATURE_COST = (400, 40)  # typical instructions and flash, to guess how many features are still to come
+_LONGER_CALL = 2  # bytes by which a feature's call may pass its mean, when an argument takes a second instruction
 # Laying a model out is slow, so while a purchase leaves this much, only one in so many is checked that way.
 ROOMY, AUDIT_EVERY = Budget(300, 200, 40), 16
 
@@ -110,7 +111,8 @@ class Ledger:
 
     def fits(self, features: int, ramps: int) -> bool:
         """Whether the model of the first few purchases keeps to the budget, by its whole cost."""
-        return bool(np.less_equal(self.plan.cost(self.features[:features], ramps), self.budget).all())
+        spare = 0, _LONGER_CALL * (features - 1), 0  # the frame's allowance covers the first
+        return bool((np.add(self.plan.cost(self.features[:features], ramps), spare) <= self.budget).all())
 
     def _cost(self, features: Sequence[Node], extra: np.ndarray, cells: int) -> Budget:
         """With one more ramp, the `extra` instructions and flash, and at most `cells` more for the features."""

@@ -54,6 +54,13 @@ def test_three_limits_hold_together_and_each_estimate_is_within_15_percent(cpu, 
     assert found == pytest.approx(dict.fromkeys(found, 1), abs=0.15)
 
 
+@pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m4"])
+@pytest.mark.parametrize("flash", [3000, 4096])
+def test_flash_holds_for_a_short_series_whose_model_is_many_small_calls(cpu, flash):
+    model = fitted((1, 24), 2, cpu=cpu, max_flash=flash)
+    assert 0.85 * flash <= measure(model, hard_windows((1, 24)), cpu).flash <= flash
+
+
 def test_a_limit_holds_even_if_the_quick_sums_overspend(monkeypatch):
     monkeypatch.setattr(ledger, "ROOMY", (-np.inf,) * 3)
     monkeypatch.setattr(ledger, "AUDIT_EVERY", 1000)
