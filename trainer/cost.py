@@ -19,7 +19,7 @@ CPUS = ("cortex-m0", "cortex-m4")
 # Stages are calibrated one at a time. These cover the function that calls them all, and its caller.
 _FRAME_INSTRUCTIONS = 24
 _FRAME_CODE = 56
-_FRAME_STACK, _MOST_FRAME_STACK = 4, 48  # it keeps more in registers the more stages it calls
+_FRAME_STACK, _MOST_FRAME_STACK = 8, 52  # it keeps more in registers the more stages it calls
 _NEAR_CELLS = 128  # a cell beyond these takes a longer instruction to address
 _FAR_CELL_BYTES = 2
 

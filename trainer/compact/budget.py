@@ -30,7 +30,7 @@ MOST_DIMENSIONS = 16
 SPARE_DIMENSIONS = 3  # beyond those that part the classes, so that distance can also tell new motion apart
 _PASSES = 75  # a budget should pay for about this many passes over a signal
 _STACK = 140
-_SPARE_STACK = 16  # bytes of RAM kept in hand, since the frame of the function that calls the stages is a guess
+_SPARE_STACK = 12  # bytes of RAM kept in hand, since the frame of the function that calls the stages is a guess
 _HEAD_SHARE, _SPARE_SHARE = 1 / 6, 1 / 20
 _UNITS = Budget._fields, ("instructions", "bytes of flash", "bytes of RAM")
 

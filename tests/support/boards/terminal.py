@@ -63,6 +63,7 @@ class Board:
                 pass  # until it is opened
             done.wait(0.05)  # opening ends by discarding what has arrived
             while not pull(sent, received):
+                closed = done.is_set()  # before looking, or the host's last bytes could come in between
                 ready = select.select([host, self._near], [], [], 0.02)[0]
                 if host in ready:
                     data = os.read(host, 4096)
@@ -75,7 +76,7 @@ class Board:
                     os.write(host, data)
                 if not ready and self.reboots and self.process.poll() is not None:
                     self._reboot(host)
-                elif done.is_set() and host not in ready:
+                elif closed and host not in ready:
                     break
             while select.select([port], [], [], 0.02)[0] and not done.wait(0.01):
                 pass  # what crossed the cable still arrives
